@@ -1,0 +1,89 @@
+"""All 42 markers, for one window or for many in a pass."""
+
+from typing import Any
+
+import numpy as np
+
+from shepherdabm.arrays import Array, chunks, stretches
+from shepherdabm.markers.complexity import complexity
+from shepherdabm.markers.flow import flow
+from shepherdabm.markers.motion import motion
+from shepherdabm.markers.place import distances, exposure
+from shepherdabm.markers.similarity import similarity
+from shepherdabm.markers.table import MARKERS
+from shepherdabm.markers.transfer import transfer
+from shepherdabm.markers.windows import CENTRE, Windows
+from shepherdabm.settings import Settings
+from shepherdabm.tracks import Tracks
+
+POSITIONS_PER_PASS = 8000  # enough to spread NumPy's overhead, and few enough to stay in cache
+TIME_POWERS = np.array([marker.time_power for marker in MARKERS])
+NEEDS_MOTION = np.isin([marker.number for marker in MARKERS], [5, 6, 14, 15, 16, *range(21, 43)])
+
+
+def window_markers(
+    sheep: Any,
+    dog: Any = None,
+    goal: Any = None,
+    dt: float = 1.0,
+    *,
+    estimator: str = "binned",
+    body_radius: float = 2.0,
+) -> Array:
+    """The 42 markers of one window.
+
+    Args:
+        sheep: (W, N, 2) positions, with W at least 6. A sheep with a NaN is absent.
+        dog: (W, 2) positions. A dog with a NaN counts as no dog.
+        goal: (x, y).
+        dt: Time from one frame to the next.
+        estimator: "binned" or "kraskov", for information transfer and storage.
+        body_radius: Distance within which a sheep blocks a line of sight or crowds another.
+
+    Returns:
+        (N, 42) values, M1 first. What is undefined is NaN.
+    """
+    tracks = Tracks(sheep, dog, goal, dt)
+    settings = Settings(window=tracks.n_frames, estimator=estimator, body_radius=body_radius)
+    settings.check_flock(tracks.n_sheep)
+    return in_time_units(sliding_markers(*tracks.points(), settings)[0], tracks.dt)
+
+
+def in_time_units(markers: Array, dt: float) -> Array:
+    """Turn (..., 42) markers whose unit of time is one frame into those of frames `dt` apart."""
+    return markers / dt**TIME_POWERS
+
+
+def sliding_markers(sheep: Array, dog: Array, goal: complex | None, settings: Settings) -> Array:
+    """(B, N, 42) markers of every whole window of (T, N) points, with one frame as unit of time."""
+    n_frames, n_sheep = sheep.shape
+    length = settings.window
+    starts = np.arange(settings.n_windows(n_frames)) * settings.stride
+    markers = np.full((len(starts), n_sheep, len(MARKERS)), np.nan)
+    missing = np.isnan(np.concatenate([sheep, dog[:, None]], axis=1))
+
+    for batch in chunks(len(starts), POSITIONS_PER_PASS // (n_sheep * length)):
+        absent = missing[starts[batch] + np.arange(length)[:, None]].any(axis=0)
+        # Windows that lack the same animals go through together, without those animals.
+        for some in stretches(absent):
+            present, has_dog = np.flatnonzero(~absent[some.start, :-1]), not absent[some.start, -1]
+            if len(present):
+                at = starts[batch][some]
+                frames = slice(at[0], at[-1] + length)
+                dog_there = dog[frames] if has_dog else None
+                windows = Windows(sheep[frames, present], dog_there, at - at[0], length)
+                markers[batch][some, present] = _markers(windows, has_dog, goal, settings)
+    return markers
+
+
+def _markers(windows: Windows, has_dog: bool, goal: complex | None, settings: Settings) -> Array:
+    found = motion(windows, goal) | distances(windows)
+    if has_dog:
+        found |= exposure(windows, settings.body_radius)
+    if len(windows.moving_sheep):
+        found |= similarity(windows) | flow(windows) | complexity(windows)
+        found |= transfer(windows, settings.estimator)
+    undefined = np.full(windows.size, np.nan)
+    values = np.array([found.get(marker.number, undefined) for marker in MARKERS]).T
+    values[~windows.moves[:, None] & NEEDS_MOTION] = np.nan
+    return values.reshape(windows.n_windows, -1, len(MARKERS))[:, :CENTRE]

@@ -1,0 +1,45 @@
+"""The observer's settings, the same for a model and for `observe`."""
+
+from dataclasses import dataclass
+from math import floor
+from typing import Any
+
+from shepherdabm.arrays import EPS
+from shepherdabm.checks import Choice, InputError, Range, check_options, option
+from shepherdabm.world import LENGTH
+
+MAX_WINDOW_POSITIONS = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How the observer watches."""
+
+    window: int = option(20, "frames in a window", Range(6, 1000, whole=True))
+    overlap: float = option(0.75, "share of a window that the next one repeats", Range(0, 0.999))
+    eta: float = option(
+        0.5, "share of the interaction that the attention points hold, η", Range(0, 1, above=True)
+    )
+    estimator: str = option("binned", "how information is estimated", Choice(("binned", "kraskov")))
+    body_radius: float = option(2.0, "metres within which a sheep blocks or crowds another", LENGTH)
+    recogniser: Any = option(None, "a file from `shepherdabm train` (default: the built-in one)")
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    @property
+    def stride(self) -> int:
+        """Frames from one window to the next."""
+        return max(1, floor(self.window * (1 - self.overlap) + 0.5 + EPS))
+
+    def n_windows(self, n_frames: int) -> int:
+        """How many whole windows lie in so many frames."""
+        return max(0, (n_frames - self.window) // self.stride + 1)
+
+    def check_flock(self, n_sheep: int) -> None:
+        """Refuse a window that would not fit in memory."""
+        if n_sheep * self.window > MAX_WINDOW_POSITIONS:
+            longest = MAX_WINDOW_POSITIONS // n_sheep
+            raise InputError(
+                f"window must be at most {longest} for {n_sheep:,} sheep, not {self.window}"
+            )

@@ -1,0 +1,101 @@
+"""Positions over time: all that the observer ever sees."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from shepherdabm.arrays import Array, to_complex
+from shepherdabm.checks import InputError, Range
+from shepherdabm.world import MAX_SHEEP, World
+
+MAX_COORDINATE = 1e12
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """Where everyone was, on a regular clock. NaN is a missing position.
+
+    Attributes:
+        sheep: (T, N, 2) positions.
+        dog: (T, 2) positions, or None.
+        goal: (x, y), or None.
+        dt: Time from one frame to the next.
+        ids: A name for each sheep, by default 0 to N - 1.
+        start: Time of the first frame.
+        world: The world that the tracks come from, if it is known.
+    """
+
+    sheep: Array
+    dog: Array | None = None
+    goal: Any = None
+    dt: float = 1.0
+    ids: Any = None
+    start: float = 0
+    world: World | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        sheep = _positions("sheep", self.sheep, ("frames", "sheep", 2))
+        n_frames, n_sheep = sheep.shape[:2]
+        Range(1, MAX_SHEEP, whole=True).check("the number of sheep", n_sheep)
+        if n_frames == 0:
+            raise InputError("the tracks have no frames")
+        tidy = {
+            "sheep": sheep,
+            "dog": None if self.dog is None else _positions("dog", self.dog, (n_frames, 2)),
+            "goal": None if self.goal is None else _positions("goal", self.goal, (2,)),
+            "dt": Range(1e-9, 10**9).check("dt", self.dt),
+            "ids": _ids(self.ids, n_sheep),
+            "start": Range(-(10**19), 10**19).check("start", self.start),
+        }
+        for name, value in tidy.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def n_frames(self) -> int:
+        return self.sheep.shape[0]
+
+    @property
+    def n_sheep(self) -> int:
+        return self.sheep.shape[1]
+
+    @property
+    def times(self) -> Array:
+        """(T,) the time of each frame."""
+        return self.start + self.dt * np.arange(self.n_frames)
+
+    def points(self) -> tuple[Array, Array, complex | None]:
+        """Sheep, dog and goal as complex numbers. No dog is a dog that is always missing."""
+        dog = np.full((self.n_frames, 2), np.nan) if self.dog is None else self.dog
+        no_goal = self.goal is None or np.isnan(self.goal).any()
+        return to_complex(self.sheep), to_complex(dog), None if no_goal else complex(*self.goal)
+
+
+def _positions(name: str, values: Any, shape: tuple[int | str, ...]) -> Array:
+    """Floats of the given shape, in which a word stands for any length. Infinite is missing."""
+    try:
+        xy = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of numbers: {error}") from None
+    if xy.ndim != len(shape) or any(
+        isinstance(wanted, int) and wanted != size
+        for wanted, size in zip(shape, xy.shape, strict=True)
+    ):
+        raise InputError(f"{name} must have shape ({', '.join(map(str, shape))}), not {xy.shape}")
+    if xy.size and max(np.fmax.reduce(xy, None), -np.fmin.reduce(xy, None)) > MAX_COORDINATE:
+        xy = np.where(np.isinf(xy), np.nan, xy)
+        if (np.abs(xy) > MAX_COORDINATE).any():
+            raise InputError(f"{name} has a coordinate beyond the limit of ±{MAX_COORDINATE:g}")
+    return xy
+
+
+def _ids(given: Any, n_sheep: int) -> tuple[Any, ...]:
+    ids = range(n_sheep) if given is None else given
+    ids = tuple(name.item() if isinstance(name, np.generic) else name for name in ids)
+    if len(ids) != n_sheep:
+        raise InputError(f"there are {len(ids)} ids for {n_sheep} sheep")
+    name, count = Counter(ids).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} sheep have the id {name!r}")
+    return ids
