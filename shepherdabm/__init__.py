@@ -14,6 +14,8 @@ _HOMES = {
     "World": "world",
     "load_run": "recordings",
     "observe": "observation",
+    "repeat_run": "experiments.runs",
+    "save_run": "experiments.runs",
 }
 __all__ = sorted(_HOMES)
 

@@ -59,6 +59,12 @@ def softmax(scores: Array) -> Array:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
+def carry_forward(values: Array, fresh: Array, before: Array) -> Array:
+    """For (T, N, ...) values, the latest at which (T, N) `fresh` held, or else `before`."""
+    latest = np.maximum.accumulate(fresh * np.arange(1, len(values) + 1)[:, None])
+    return np.concatenate([before[None], values])[latest, np.arange(values.shape[1])]
+
+
 def chunks(count: int, size: int) -> Iterator[slice]:
     """Cut `range(count)` into slices of `size`, or of one if `size` is less."""
     size = max(size, 1)

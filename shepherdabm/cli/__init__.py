@@ -1,0 +1,5 @@
+"""The `shepherdabm` command."""
+
+from shepherdabm.cli.parser import main
+
+__all__ = ["main"]

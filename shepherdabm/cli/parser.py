@@ -1,0 +1,112 @@
+"""The command's words and flags. Nothing slow is imported until a subcommand runs."""
+
+import sys
+from argparse import SUPPRESS, ArgumentParser
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import fields
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+from shepherdabm.checks import Choice, InputError
+from shepherdabm.parameters import Parameters
+from shepherdabm.settings import Settings
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command and return its exit status: 2 for bad input, 130 for Ctrl-C."""
+    try:
+        options = vars(build_parser().parse_args(argv))
+        return import_module(f"shepherdabm.cli.{options.pop('command')}").main(**options) or 0
+    except (InputError, OSError) as error:
+        print(f"shepherdabm: {' '.join(str(error).splitlines())}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("shepherdabm: interrupted", file=sys.stderr)
+        return 130
+
+
+class _Parser(ArgumentParser):
+    def __init__(self, **kwargs: Any) -> None:
+        # Only the flags that are given reach a subcommand, so each default is written once.
+        super().__init__(argument_default=SUPPRESS, allow_abbrev=False, **kwargs)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(prog="shepherdabm", description="Herd a flock, and recognise what it does.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    app = command("app", "Open the page in a browser.")
+    app.add_argument("--port", type=number, help="port on 127.0.0.1 (default: a free one from 8765)")
+    app.add_argument("--no-open", action="store_true", help="do not open a browser")
+
+    run = command("run", "Simulate and observe one run.")
+    _add_out(run)
+    run.add_argument("--repeat", type=Path, metavar="DIR", help="repeat a saved run")
+    run.add_argument(
+        "--seed", "--run-seed", dest="run_seed", type=number, help="default: drawn and recorded"
+    )
+    _add_model(run)
+    return parser
+
+
+def number(text: str) -> Any:
+    """What is not a number stays text, for the check that knows the valid values to refuse."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text
+
+
+def _add_out(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, metavar="DIR", help="folder for the results")
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
+
+
+def _add_model(parser: ArgumentParser, nargs: str | None = None) -> None:
+    herd = _add_fields(parser, "the herd", Parameters, nargs)
+    herd.add_argument(
+        "--set",
+        dest="weights",
+        action="extend",
+        nargs="+",
+        metavar="NAME=VALUE",
+        help="a type's weight, such as A4_dog_repulsion=1.5" + (",1.9" if nargs else ""),
+    )
+    observer = _add_fields(parser, "the observer", Settings, nargs)
+    observer.add_argument(
+        "--unobserved", dest="observed", action="store_false", help="only record positions"
+    )
+
+
+def _add_fields(parser: ArgumentParser, title: str, options: Any, nargs: str | None = None) -> Any:
+    """A flag for each field of a dataclass, with its meaning and default."""
+    group = parser.add_argument_group(title)
+    for spec in fields(options):
+        meaning, valid = spec.metadata["meaning"], spec.metadata["valid"]
+        meaning += f": {valid}" if isinstance(valid, Choice) else ""
+        meaning += "" if spec.default is None else f" (default: {spec.default})"
+        group.add_argument(
+            "--" + spec.name.replace("_", "-"),
+            type=number if valid else str,
+            nargs=nargs,  # type: ignore[arg-type]
+            metavar="X",
+            help=meaning.replace("%", "%%"),
+        )
+    return group
+
+
+def read_weights(assignments: Sequence[str]) -> dict[str, list[Any]]:
+    """The values of `--set NAME=A,B`."""
+    pairs = [assignment.partition("=") for assignment in assignments]
+    for name, equals, _ in pairs:
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, such as A4_dog_repulsion=1.5, not {name!r}")
+    return {name: [number(value) for value in values.split(",")] for name, _, values in pairs}

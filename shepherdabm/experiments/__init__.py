@@ -1,0 +1,1 @@
+"""Batches, training, evaluation and the paper's study."""

@@ -1,0 +1,8 @@
+"""The Mesa model: sheep, a dog, and the agent that watches them."""
+
+from shepherdabm.herding.dog import Dog
+from shepherdabm.herding.model import ShepherdModel
+from shepherdabm.herding.observer import Observer
+from shepherdabm.herding.sheep import Senses, Sheep
+
+__all__ = ["Dog", "Observer", "Senses", "Sheep", "ShepherdModel"]

@@ -1,0 +1,96 @@
+"""From a scenario, or a user's own mix, to the share of each sheep type."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from types import new_class
+from typing import Any
+
+from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.herding.sheep import SHEEP_TYPES, Sheep
+from shepherdabm.kinds import KINDS, NAMES, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
+
+_PART = re.compile(r"\s*([^(),:]+?)\s*(?:\(([^()]*)\))?\s*(?::\s*([^,:%]+?)\s*%?)?\s*(?:,|$)")
+_EXAMPLE = "a mix such as 'A1:30, A7:70'"
+Mix = dict[type[Sheep], float]
+
+
+def read_mix(scenario: Any) -> Mix:
+    """Each type's share, lowest id first, from a scenario, a mix as text or mapping, or a class."""
+    if isinstance(scenario, str):
+        parts = _from_text(scenario)
+    elif isinstance(scenario, Mapping):
+        parts = [(_sheep_type(kind), share) for kind, share in scenario.items()]
+    else:
+        parts = [(_sheep_type(scenario), 1)]
+
+    mix: Mix = {}
+    for cls, share in sorted(parts, key=lambda part: (part[0].kind not in KINDS, part[0].kind)):
+        if cls.kind in (UNKNOWN, UNFAMILIAR):
+            raise InputError(f"{cls.kind!r} is one of the observer's labels and cannot name a type")
+        if any(other.kind == cls.kind for other in mix):
+            raise InputError(f"the mix names {cls.kind} twice")
+        mix[cls] = Range(0, 10**9).check(f"the share of {cls.kind}", share)
+    if not any(mix.values()):
+        raise InputError("a mix needs at least one share above 0")
+    return mix
+
+
+def write_mix(mix: Mix) -> str:
+    """Text that `read_mix` turns back into the same mix. Only a rule needs its class again."""
+    for scenario in SCENARIOS:
+        if mix == read_mix(scenario):
+            return scenario
+
+    def spell(cls: type[Sheep]) -> str:
+        if cls.steer is not Sheep.steer or KINDS.get(cls.kind) == cls.weights:
+            return cls.kind
+        return f"{cls.kind}({', '.join(map(str, cls.weights))})"
+
+    return ", ".join(f"{spell(cls)}:{str(share).removesuffix('.0')}" for cls, share in mix.items())
+
+
+def _from_text(text: str) -> list[tuple[type[Sheep], Any]]:
+    if not re.search("[:(,]", text) and text not in SHEEP_TYPES:
+        by_name = {NAMES[scenario]: scenario for scenario in SCENARIOS}
+        try:
+            scenario = Choice([*SCENARIOS, *by_name]).check("scenario", text)
+        except InputError:
+            valid = ", ".join(f"{scenario} ({name})" for name, scenario in by_name.items())
+            raise InputError(f"scenario must be {valid} or {_EXAMPLE}, not {text!r}") from None
+        shares = SCENARIOS[by_name.get(scenario, scenario)]
+        return [(SHEEP_TYPES[kind], share) for kind, share in shares.items()]
+
+    parts, at = [], 0
+    while at < len(text.rstrip()):
+        part = _PART.match(text, at) if len(text) <= 2000 else None
+        if part is None:
+            raise InputError(f"cannot read {text[at : at + 40]!r} as part of {_EXAMPLE}")
+        kind, weights, share = part.groups()
+        cls = _sheep_type(kind) if weights is None else _new_type(kind, weights)
+        parts.append((cls, _number(share or "1")))
+        at = part.end()
+    return parts
+
+
+def _sheep_type(kind: Any) -> type[Sheep]:
+    if isinstance(kind, type) and issubclass(kind, Sheep):
+        return kind
+    return SHEEP_TYPES[Choice(SHEEP_TYPES).check("a sheep type", kind)]
+
+
+@lru_cache
+def _new_type(kind: str, weights: str) -> type[Sheep]:
+    values = [_number(value) for value in weights.split(",")]
+    if len(values) != len(TRAITS):
+        raise InputError(f"{kind} needs four numbers ({', '.join(TRAITS)}), not ({weights})")
+    body = dict(zip(TRAITS, values, strict=True))
+    return new_class(kind, (Sheep,), {"listed": False}, lambda namespace: namespace.update(body))
+
+
+def _number(text: str) -> Any:
+    """What is not a number stays text, for the range check to name."""
+    try:
+        return float(text)
+    except ValueError:
+        return text.strip()

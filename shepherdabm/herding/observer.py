@@ -1,0 +1,75 @@
+"""The passive agent that watches a run."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import mesa
+
+from shepherdabm.arrays import Array, Rows, to_xy
+from shepherdabm.checks import InputError
+from shepherdabm.observation import Analysis, Labels, Report
+from shepherdabm.settings import Settings
+from shepherdabm.tracks import Tracks
+from shepherdabm.truth import OBSERVER
+
+if TYPE_CHECKING:
+    from shepherdabm.herding.model import ShepherdModel
+
+MAX_BACKLOG = 20_000  # positions that may wait unread; many windows to a pass are quicker
+
+
+class Observer(mesa.Agent):
+    """Records positions at every step and recognises what it can from them.
+
+    It is shown positions and nothing else. Whatever is read from it is up to date.
+    """
+
+    model: "ShepherdModel"
+
+    def __init__(
+        self, model: "ShepherdModel", goal: complex, settings: Settings, observed: bool
+    ) -> None:
+        super().__init__(model)
+        n_sheep = model.parameters.n_sheep
+        self.settings, self.goal, self.world = settings, goal, model.world
+        self._sheep, self._dog = Rows((n_sheep,), complex), Rows((), complex)
+        self._patience = MAX_BACKLOG // n_sheep
+        self._analysis = Analysis(n_sheep, goal, self.world, settings) if observed else None
+
+    def see(self, sheep: Array, dog: complex) -> None:
+        """Record one frame."""
+        self._sheep.append(sheep)
+        self._dog.append(dog)
+        if self._analysis and len(self._dog) - self._analysis.n_frames > self._patience:
+            self._analysis.update(self._sheep.array, self._dog.array)
+
+    @property
+    def tracks(self) -> Tracks:
+        goal = self.goal.real, self.goal.imag
+        return Tracks(to_xy(self._sheep.array), to_xy(self._dog.array), goal, world=self.world)
+
+    @property
+    def analysis(self) -> Analysis:
+        """Everything worked out so far, as arrays."""
+        if self._analysis is None:
+            raise InputError("this run has observed=False; use observe(model.tracks) to observe it")
+        self._analysis.update(self._sheep.array, self._dog.array)
+        return self._analysis
+
+    @property
+    def eta(self) -> float:
+        """The share of the interaction that the attention points hold. It can be set any time."""
+        return self.settings.eta
+
+    @eta.setter
+    def eta(self, value: float) -> None:
+        self.settings = replace(self.settings, eta=value)
+        self.model.log_change(OBSERVER, "eta", self.settings.eta)
+
+    def labels(self) -> Labels:
+        """What it recognises now. Much quicker than a Report."""
+        return self.analysis.labels()
+
+    def report(self) -> Report:
+        """Tables of the whole run so far."""
+        return Report(self.analysis, self.tracks, self.settings)

@@ -1,0 +1,158 @@
+"""The situation in each frame, read from what the dog does.
+
+The observer works out where a dog would run to collect and where to drive, and a classifier
+compares the dog's last steps with both. It is never told how far a sheep must stray: it learns
+that, for each dog, from the steps that leave no doubt.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shepherdabm.arrays import EPS, Array, carry_forward
+from shepherdabm.forces import collecting_point, driving_point
+from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, UNSEEN
+from shepherdabm.recognition.network import Classifier
+from shepherdabm.world import World
+
+N_CUES = 15
+CLEAR = 0.5  # radians by which a step must favour one aim to show the dog's mind
+FADE = 0.001  # how fast what it showed is forgotten, in log distance a frame
+MEMORY = 24  # frames
+# What the classifier sees of the cues: the last four frames, and means over 8 and 24.
+LAGS = np.arange(MEMORY)[::-1]
+SUMMARIES = np.array([*(lag == LAGS for lag in range(4)), (LAGS < 8) / 8, (LAGS < 24) / 24])
+
+
+class Seen(NamedTuple):
+    """T frames, as far as they can be read without the classifier."""
+
+    plain: Array  # (T,) the situation where it is plain; DRIVING wherever the dog is at work
+    features: Array  # (T, F)
+    free: Array  # (T, N) sheep that are present and still in play
+
+
+class SituationReader:
+    """Follows one run. It may be fed a frame at a time or many, with the same result."""
+
+    def __init__(self, n_sheep: int, goal: complex | None, world: World | None, scale: float):
+        """With no world, lengths are those of the default one, with `scale` for its r_a."""
+        self.goal, self.world = goal, world
+        reach = World.sensing_radius * scale / World.separation_radius
+        self.spacing = world.separation_radius if world else scale
+        self.reach = world.sensing_radius if world else reach
+        self._out = np.zeros(n_sheep, bool)
+        self._cues = np.zeros((MEMORY - 1, N_CUES))
+        self._habits = np.full((1, 2), -np.inf)
+
+    def see(self, sheep: Array, dog: Array) -> Seen:
+        """Take in T new frames. The (T + 1, N) and (T + 1,) points start with the frame before."""
+        out = np.concatenate([self._out[None], self._out_of_play(sheep, dog)])
+        self._out = out[-1]
+        free = ~(out | np.isnan(sheep))
+        if self.world is None:  # a flock that has all come to rest is still the dog's flock
+            free |= ~free.any(axis=1, keepdims=True) & ~np.isnan(sheep)
+
+        watched = free[:-1].any(axis=1) & ~np.isnan(dog[:-1] + dog[1:])
+        cues = np.zeros((len(watched), N_CUES))
+        strayed, leaning = np.zeros((2, len(watched)))
+        plain = np.full(len(watched), UNSEEN, np.int8)
+        before, after = np.flatnonzero(watched), np.flatnonzero(watched) + 1
+        flock = np.where(free[before], sheep[before] - dog[before, None], np.inf)
+        cues[before], nearest, strayed[before], leaning[before] = self._read(
+            flock, sheep[after] - sheep[before], dog[before], dog[after] - dog[before]
+        )
+        plain[before] = np.where(nearest < self.reach, DRIVING, APPROACHING)
+        for frame in np.flatnonzero(~watched & free[1:].any(axis=1)):  # such as the first
+            if np.abs(sheep[frame + 1, free[frame + 1]] - dog[frame + 1]).min() >= self.reach:
+                plain[frame] = APPROACHING
+        plain[self._finished(sheep[1:], out[1:])] = FINISHED
+
+        cues = np.concatenate([self._cues, cues])
+        self._cues = cues[1 - MEMORY :]
+        recent = cues[np.arange(len(plain))[:, None] + np.arange(MEMORY)]  # (T, MEMORY, cues)
+        features = np.empty((len(plain), len(SUMMARIES) * N_CUES + 4))
+        features[:, 4:] = (SUMMARIES @ recent).reshape(len(plain), -1)
+        features[:, :2] = self.goal is not None, self.world is not None
+        features[:, 2:4] = self._against_habit(strayed, leaning)
+        return Seen(plain, features, free[1:])
+
+    def _out_of_play(self, sheep: Array, dog: Array) -> Array:
+        """Sheep that have been in the pen or, with no world, that stay put as the dog comes near."""
+        if self.world is not None:
+            return np.logical_or.accumulate(self.world.in_pen(sheep[1:])) | self._out
+        step = np.abs(sheep[1:] - sheep[:-1])
+        ignores = (step <= EPS) & (np.abs(sheep[:-1] - dog[:-1, None]) < self.reach)
+        return carry_forward(ignores, ignores | (step > EPS), self._out)
+
+    def _against_habit(self, strayed: Array, leaning: Array) -> Array:
+        """How far the stray is past the furthest that this dog has plainly left alone, and short
+        of the nearest that it has plainly fetched."""
+        signed = strayed[:, None] * [1, -1]
+        shown = np.where(leaning[:, None] * [-1, 1] > CLEAR, signed, -np.inf)
+        faded = FADE * np.arange(len(shown) + 1)[:, None]
+        habits = np.maximum.accumulate(np.concatenate([self._habits, shown]) + faded) - faded
+        self._habits = habits[-1:]
+        return np.tanh(5 * (signed - habits[:-1]))
+
+    def _finished(self, sheep: Array, out: Array) -> Array:
+        if self.world is not None and self.world.pen is not None:
+            return out.all(axis=1)
+        if self.goal is None:
+            return np.zeros(len(sheep), bool)
+        present = ~np.isnan(sheep)
+        count = present.sum(axis=1)
+        packed = self.spacing * np.sqrt(count)
+        radius = packed if self.world is None else self.world.goal_radius or packed
+        total = np.where(present, sheep - self.goal, 0).sum(axis=1)
+        return (np.abs(total) <= radius * count) & (count > 0)
+
+    def _read(self, flock: Array, steps: Array, dog: Array, run: Array) -> tuple[Array, ...]:
+        """For each step: its cues, the dog's distance to the nearest sheep, the log distance of the
+        stray from the centre, and the angle by which the step favours collecting.
+
+        `flock` is measured from the dog, and infinite for sheep that are out of play.
+        """
+        frames, free = np.arange(len(flock)), np.isfinite(flock)
+        nearest = flock[frames, np.abs(flock).argmin(axis=1)]
+        count = free.sum(axis=1)
+        flock = np.where(free, flock, 0)
+        centre = flock.sum(axis=1) / count
+        outward = np.abs(flock - centre[:, None]) * free
+        stray = flock[frames, np.where(free, outward, -1).argmax(axis=1)]
+        drift = np.where(free & ~np.isnan(steps), steps, 0).sum(axis=1)
+
+        collect = collecting_point(centre, stray, self.spacing)
+        goal = centre if self.goal is None else self.goal - dog
+        drive = driving_point(centre, goal, count, self.spacing)  # the centre, with no goal
+        # Angles between the dog's step and each thing that it might be running to or from...
+        starts = np.array([run, run, run, run, run, centre, centre, centre])
+        ends = np.array([collect, drive, -nearest, centre, drift, drift, goal - centre, centre - stray])
+        turn = starts.conj() * ends
+        # ...on a scale that is finest near zero. A direction that is undefined is a right angle.
+        angles = np.where(np.abs(turn) > EPS, np.abs(np.angle(turn)), np.pi / 2) ** 0.5
+        purposeful = (np.abs(run) > EPS) & (angles[2] > 0.1)  # not merely backing away
+        unfenced = purposeful & (self.world is None or self.world.clear_of_fence(dog + run))
+
+        furthest = np.abs(stray - centre) + self.spacing / 4
+        lengths = np.array([np.abs(centre), outward.sum(axis=1) / count, self.spacing * count**0.5])
+        cues = [
+            *angles,
+            *np.log(furthest / (lengths + self.spacing / 4)),
+            np.log(1 + np.abs(nearest) / self.spacing),
+            purposeful,
+            unfenced,
+            purposeful * (angles[1] - angles[0]),
+        ]
+        # With no goal the driving point is a guess, and no step is beyond doubt.
+        leaning = unfenced * (angles[1] ** 2 - angles[0] ** 2) * (self.goal is not None)
+        return np.array(cues).T, np.abs(nearest), np.log(furthest), leaning
+
+
+def classify_situations(seen: Seen, classifier: Classifier) -> Array:
+    """(T,) places in SITUATIONS."""
+    codes, at_work = seen.plain.copy(), seen.plain == DRIVING
+    if at_work.any():
+        collects = classifier.predict_proba(seen.features[at_work])[:, 1] > 0.5
+        codes[at_work] = np.where(collects, COLLECTING, DRIVING)
+    return codes

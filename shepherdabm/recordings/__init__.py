@@ -1,0 +1,14 @@
+"""Files to Tracks, and back."""
+
+from shepherdabm.recordings.saved import SavedRun, load_run, write_run
+from shepherdabm.recordings.writing import check_folder, filling, whole_file, write_table
+
+__all__ = [
+    "SavedRun",
+    "check_folder",
+    "filling",
+    "load_run",
+    "whole_file",
+    "write_run",
+    "write_table",
+]
