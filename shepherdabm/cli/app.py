@@ -3,6 +3,7 @@
 import os
 import socket
 import sysconfig
+import warnings
 from pathlib import Path
 
 from shepherdabm.checks import InputError, Range
@@ -26,6 +27,7 @@ def main(port: int | None = None, no_open: bool = False) -> None:
     if free is None:
         raise InputError(f"port {ports[0]} is in use; choose another with --port")
     os.environ.update(SOLARA_SETTINGS)
+    warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks
     from solara.__main__ import cli  # it reads its settings on import
 
     flags = ["--host", HOST, "--port", str(free), "--no-open" if no_open else "--open"]

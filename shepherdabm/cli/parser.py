@@ -44,7 +44,9 @@ def build_parser() -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
     app = command("app", "Open the page in a browser.")
-    app.add_argument("--port", type=number, help="port on 127.0.0.1 (default: a free one from 8765)")
+    app.add_argument(
+        "--port", type=number, help="port on 127.0.0.1 (default: a free one from 8765)"
+    )
     app.add_argument("--no-open", action="store_true", help="do not open a browser")
 
     run = command("run", "Simulate and observe one run.")
@@ -96,7 +98,7 @@ def _add_fields(parser: ArgumentParser, title: str, options: Any, nargs: str | N
         group.add_argument(
             "--" + spec.name.replace("_", "-"),
             type=number if valid else str,
-            nargs=nargs,  # type: ignore[arg-type]
+            nargs=nargs,
             metavar="X",
             help=meaning.replace("%", "%%"),
         )

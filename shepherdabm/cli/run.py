@@ -23,11 +23,15 @@ def main(
     observed: bool = True,
     **options: Any,
 ) -> None:
-    options |= {name: each[0] if len(each) == 1 else each for name, each in read_weights(weights).items()}
+    options |= {
+        name: each[0] if len(each) == 1 else each for name, each in read_weights(weights).items()
+    }
     if repeat and options:
         raise InputError(f"--repeat takes every parameter from {repeat}; drop {', '.join(options)}")
     saved = load_run(repeat) if repeat else None
-    model = restart(saved, observed=observed) if saved else ShepherdModel(observed=observed, **options)
+    model = (
+        restart(saved, observed=observed) if saved else ShepherdModel(observed=observed, **options)
+    )
     if out:
         check_folder(out, overwrite)
 
@@ -54,7 +58,9 @@ def summary(model: ShepherdModel) -> list[str]:
     if model.observed:
         seen = model.observer.analysis.findings.situation
         shares = np.bincount(seen, minlength=len(SITUATIONS)) / len(seen)
-        parts = ", ".join(f"{name} {share:.0%}" for name, share in zip(SITUATIONS[:3], shares, strict=False))
+        parts = ", ".join(
+            f"{name} {share:.0%}" for name, share in zip(SITUATIONS[:3], shares, strict=False)
+        )
         right = np.mean(seen == model.truth.situation_codes)
         lines.append(f"Situations: {parts} ({right:.1%} right)")
     return lines

@@ -26,7 +26,9 @@ def fit_network(features: Array, labels: Array, hidden: tuple[int, ...], epochs:
     model = _scaling(features)
     scaled = model.scale(features)
     network = MLPClassifier(hidden, alpha=0.02, batch_size=min(512, len(labels)), warm_start=True)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopped on purpose
+    with warnings.catch_warnings(
+        action="ignore", category=ConvergenceWarning
+    ):  # stopped on purpose
         for seed, rate in enumerate(LEARNING_RATES):
             network.set_params(learning_rate_init=rate, max_iter=epochs, random_state=seed)
             network.fit(scaled, labels)

@@ -29,7 +29,7 @@ class Setting:
     def __set__(self, dog: "Dog", value: Any) -> None:
         value = check_option(Parameters, DOG_SETTINGS[self.name], value)
         value = LAYOUTS[dog.model.parameters.layout].dog_when_near if value is None else value
-        vars(dog)[self.name] = value
+        dog.__dict__[self.name] = value
         dog.model.log_change(DOG, self.name, value)
 
 
@@ -54,8 +54,10 @@ class Dog(mesa.Agent):
     def __init__(self, model: "ShepherdModel", point: complex) -> None:
         super().__init__(model)
         layout = LAYOUTS[model.parameters.layout]
-        settings = {name: getattr(model.parameters, source) for name, source in DOG_SETTINGS.items()}
-        vars(self).update(settings, when_near=settings["when_near"] or layout.dog_when_near)
+        settings = {
+            name: getattr(model.parameters, source) for name, source in DOG_SETTINGS.items()
+        }
+        self.__dict__.update(settings, when_near=settings["when_near"] or layout.dog_when_near)
         self.point, self.goal, self.world = point, layout.goal, model.world
 
     @property

@@ -195,7 +195,11 @@ def _check_weights(options: dict[str, Any], mix: Mix) -> dict[str, float]:
     kinds = [*KINDS, *(cls.kind for cls in mix)]
     weights = {f"{kind}_{trait}" for kind in kinds for trait in TRAITS}
     for name in options.keys() - weights:
-        valid = ["run_seed", "observed", *(spec.name for spec in fields(Parameters) + fields(Settings))]
+        valid = [
+            "run_seed",
+            "observed",
+            *(spec.name for spec in fields(Parameters) + fields(Settings)),
+        ]
         raise InputError(
             f"there is no parameter {name!r}; there are {', '.join(valid)}, "
             "and types' weights such as A4_dog_repulsion"

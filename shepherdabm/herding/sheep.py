@@ -62,7 +62,9 @@ class Sheep(mesa.Agent):
         super().__init_subclass__(**kwargs)
         cls.kind = vars(cls).get("kind", cls.__name__)
         # Plain numbers in the class body would hide the settable traits, so they move to `weights`.
-        own = {name: TRAIT_RANGE.check(name, vars(cls)[name]) for name in TRAITS if name in vars(cls)}
+        own = {
+            name: TRAIT_RANGE.check(name, vars(cls)[name]) for name in TRAITS if name in vars(cls)
+        }
         for name in own:
             delattr(cls, name)
         cls.weights = KINDS.get(cls.kind, cls.weights)._replace(**own)

@@ -18,10 +18,10 @@ def flow(windows: Windows) -> Values:
     heading = windows.turn.cumsum(axis=0) - windows.turn  # unwrapped; its origin drops out
     heading -= heading.sum(axis=0) / n
     turn = windows.turn - windows.turn.sum(axis=0) / n
-    variance = np.vecdot(heading, heading, axis=0) / n
-    own_slope = np.vecdot(turn, heading, axis=0) / n / np.maximum(variance, NEGLIGIBLE)
+    variance = np.vecdot(heading.T, heading.T) / n
+    own_slope = np.vecdot(turn.T, heading.T) / n / np.maximum(variance, NEGLIGIBLE)
     rest = turn - own_slope * heading
-    rest_variance = np.vecdot(rest, rest, axis=0) / n
+    rest_variance = np.vecdot(rest.T, rest.T) / n
 
     pairs = windows.moving_pairs  # (2, P); reversed, it gives each end's partner
     covariance, rest_covariance = np.empty(pairs.shape[1]), np.empty(pairs.shape)

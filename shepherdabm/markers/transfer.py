@@ -40,7 +40,9 @@ def transfer(windows: Windows, estimator: str) -> Values:
 
     lead = np.array([net[:, partners].sum(axis=0), sign[:, partners].sum(axis=0, dtype=np.int16)])
     m[23], m[32] = windows.over_partners(lead[:, None] * [[1 / len(net)], [-1 / len(net)]])[0]
-    m[29], m[30] = _ranks(np.array([m[32], m[27]]).reshape(2 * windows.n_windows, -1)).reshape(2, -1)
+    m[29], m[30] = _ranks(np.array([m[32], m[27]]).reshape(2 * windows.n_windows, -1)).reshape(
+        2, -1
+    )
     m[31] = m[29] + m[30]
     return m
 

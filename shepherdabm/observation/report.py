@@ -42,7 +42,9 @@ class Report:
     def __init__(self, analysis: Analysis, tracks: Tracks, settings: Settings) -> None:
         self.tracks, self.settings, self.world = tracks, settings, analysis.world
         self.findings = analysis.findings
-        self.window_ends = settings.window - 1 + settings.stride * np.arange(len(self.findings.markers))
+        self.window_ends = (
+            settings.window - 1 + settings.stride * np.arange(len(self.findings.markers))
+        )
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -58,7 +60,9 @@ class Report:
     @cached_property
     def markers(self) -> pd.DataFrame:
         """A row for each window and sheep: the 42 markers."""
-        return self._per_sheep(_named(MARKER_NAMES, in_time_units(self.findings.markers, self.tracks.dt)))
+        return self._per_sheep(
+            _named(MARKER_NAMES, in_time_units(self.findings.markers, self.tracks.dt))
+        )
 
     def _per_sheep(self, columns: dict[str, Any]) -> pd.DataFrame:
         n_sheep = self.tracks.n_sheep

@@ -97,7 +97,7 @@ class SituationReader:
 
     def _finished(self, sheep: Array, out: Array) -> Array:
         if self.world is not None and self.world.pen is not None:
-            return out.all(axis=1)
+            return np.logical_and.reduce(out, axis=1)
         if self.goal is None:
             return np.zeros(len(sheep), bool)
         present = ~np.isnan(sheep)
@@ -127,7 +127,9 @@ class SituationReader:
         drive = driving_point(centre, goal, count, self.spacing)  # the centre, with no goal
         # Angles between the dog's step and each thing that it might be running to or from...
         starts = np.array([run, run, run, run, run, centre, centre, centre])
-        ends = np.array([collect, drive, -nearest, centre, drift, drift, goal - centre, centre - stray])
+        ends = np.array(
+            [collect, drive, -nearest, centre, drift, drift, goal - centre, centre - stray]
+        )
         turn = starts.conj() * ends
         # ...on a scale that is finest near zero. A direction that is undefined is a right angle.
         angles = np.where(np.abs(turn) > EPS, np.abs(np.angle(turn)), np.pi / 2) ** 0.5

@@ -50,7 +50,9 @@ def write_table(table: pd.DataFrame, path: Any, *, header: bool = True) -> None:
     })  # fmt: skip
     safe.columns = _as_text(safe.columns.astype("str").to_series())
     options = pyarrow.csv.WriteOptions(include_header=header)
-    pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False, nthreads=1), path, options)
+    pyarrow.csv.write_csv(
+        pa.Table.from_pandas(safe, preserve_index=False, nthreads=1), path, options
+    )
 
 
 def _as_text(words: pd.Series) -> pd.Series:

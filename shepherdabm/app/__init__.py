@@ -1,0 +1,1 @@
+"""The Solara page. It shows and steers; the science is all in the layers below."""

@@ -1,0 +1,230 @@
+const TAU = 2 * Math.PI;
+
+function circle(pen, [x, y], radius) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, TAU);
+}
+
+function outline(pen, colour, width = 1, dash = []) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  pen.setLineDash(dash);
+  pen.stroke();
+}
+
+function fill(pen, colour) {
+  pen.fillStyle = colour;
+  pen.fill();
+}
+
+/** A round length of about a hundred pixels. */
+function roundLength(scale) {
+  const power = 10 ** Math.floor(Math.log10(120 / scale));
+  return power * [5, 2, 1].find((factor) => factor * power * scale <= 120.001);
+}
+
+function paintGround(pen, camera, view) {
+  const { width, height, scale } = camera;
+  pen.fillStyle = view.fence ? "#e9ebe6" : "#f3f7ec";
+  pen.fillRect(0, 0, width, height);
+  if (view.fence) {
+    pen.beginPath();
+    pen.rect(...camera.toScreen(0, view.fence), view.fence * scale, view.fence * scale);
+    fill(pen, "#f3f7ec");
+    outline(pen, "#8a7355", 2.5);
+  }
+  // Grid lines show how the ground moves under a camera that follows.
+  const length = roundLength(scale);
+  const [step, [left, top]] = [length * scale, camera.toScreen(0, 0)];
+  pen.beginPath();
+  for (let x = left % step; x < width; x += step) pen.moveTo(x, 0), pen.lineTo(x, height);
+  for (let y = top % step; y < height; y += step) pen.moveTo(0, y), pen.lineTo(width, y);
+  outline(pen, "#00000010");
+  pen.fillStyle = MUTED;
+  pen.textAlign = "right";
+  pen.fillRect(width - 12 - step, 50, step, 2);
+  pen.fillText(`${+length.toPrecision(1)} m`, width - 12, 62);
+}
+
+function paintGoal(pen, camera, [x, y, radius]) {
+  const centre = camera.toScreen(x, y);
+  circle(pen, centre, Math.max(radius * camera.scale, 5));
+  fill(pen, "#009e7320");
+  outline(pen, "#00775a", 1.5, [5, 4]);
+  // Off the picture, an arrow at the edge points the way.
+  const [dx, dy] = [centre[0] - camera.width / 2, centre[1] - camera.height / 2];
+  const reach = Math.min((camera.width / 2 - 34) / Math.abs(dx), (camera.height / 2 - 84) / Math.abs(dy), 1);
+  const at = [camera.width / 2 + dx * reach, camera.height / 2 + dy * reach];
+  pen.fillStyle = "#00775a";
+  pen.textAlign = "center";
+  pen.fillText("goal", ...at);
+  if (reach < 1) {
+    const angle = Math.atan2(dy, dx);
+    arrow(pen, [at[0] + 21 * Math.cos(angle), at[1] + 17 * Math.sin(angle)], angle, 5);
+    pen.fill();
+  }
+}
+
+function arrow(pen, [x, y], angle, size) {
+  pen.beginPath();
+  for (const [turn, length] of [[0, 1.4], [2.4, 1], [Math.PI, 0.35], [-2.4, 1]]) {
+    pen.lineTo(x + size * length * Math.cos(angle + turn), y + size * length * Math.sin(angle + turn));
+  }
+  pen.closePath();
+}
+
+/** A round body with a nose toward its heading, if it has one. */
+function body(pen, [x, y], angle, radius) {
+  if (angle === null) return circle(pen, [x, y], radius);
+  pen.beginPath();
+  pen.arc(x, y, radius, angle + 0.95, angle - 0.95);
+  pen.lineTo(x + 1.75 * radius * Math.cos(angle), y + 1.75 * radius * Math.sin(angle));
+  pen.closePath();
+}
+
+/** Paints trails and animals, and returns where on the screen each one is. The dog is last. */
+function paintAnimals(pen, camera, view) {
+  const points = typed(Float64Array, view.points); // [frame][animal][x, y], oldest first
+  const count = view.n_sheep + 1;
+  const frames = points.length / 2 / count;
+  const at = (frame, i) => camera.toScreen(points[2 * (frame * count + i)], points[2 * (frame * count + i) + 1]);
+  const places = Array.from({ length: count }, (_, i) => at(frames - 1, i));
+  const heading = (i) => {
+    for (let frame = frames - 2; frame >= 0; frame--) {
+      const [x, y] = at(frame, i);
+      if (x !== places[i][0] || y !== places[i][1]) {
+        const angle = Math.atan2(places[i][1] - y, places[i][0] - x);
+        return Number.isNaN(angle) ? null : angle;
+      }
+    }
+    return null;
+  };
+  const codes = typed(Uint8Array, view.codes);
+  const colour = (i) => (view.palette ? view.palette[codes[i]] : `rgb(${shade(codes[i])})`);
+  const radius = Math.min(Math.max(0.62 * view.body * camera.scale, count > 300 ? 2 : 4), 9);
+
+  for (let i = 0; i < count; i++) {
+    pen.beginPath();
+    for (let frame = 0; frame < frames; frame++) pen.lineTo(...at(frame, i)); // NaN is skipped
+    outline(pen, i < view.n_sheep ? "#55687a30" : "#1d273360");
+  }
+  for (const i of view.attention) {
+    circle(pen, places[i], radius * 2.1);
+    fill(pen, "#ffd54a90");
+  }
+  for (let i = 0; i < view.n_sheep; i++) {
+    body(pen, places[i], heading(i), radius);
+    fill(pen, colour(i));
+    outline(pen, "#1d2733b0");
+  }
+  for (const i of view.wrong) {
+    const [[x, y], size] = [places[i], radius + 3];
+    pen.beginPath();
+    for (const side of [-size, size]) pen.moveTo(x - size, y - side), pen.lineTo(x + size, y + side);
+    outline(pen, "#fff", 4);
+    outline(pen, "#b00020", 2);
+  }
+  if (view.selected !== null) {
+    circle(pen, places[view.selected], radius + 8);
+    outline(pen, INK, 2);
+  }
+
+  const dog = places[view.n_sheep];
+  if (view.aim) {
+    const aim = camera.toScreen(...view.aim);
+    pen.beginPath();
+    pen.moveTo(...dog);
+    pen.lineTo(...aim);
+    outline(pen, "#1d273380", 1, [3, 4]);
+    circle(pen, aim, 3.5);
+    outline(pen, INK, 1.5);
+  }
+  arrow(pen, dog, heading(view.n_sheep) ?? 0, radius + 4);
+  fill(pen, INK);
+  return places;
+}
+
+function legendItems({ entries, range }) {
+  const items = entries.map(([label, colour]) => h("span", {}, swatch(colour), label));
+  if (range) {
+    const ramp = swatch(`linear-gradient(to right, ${VIRIDIS.map((rgb) => `rgb(${rgb})`)})`);
+    ramp.classList.add("ramp");
+    items.unshift(h("span", {}, range[0], ramp, range[1]));
+  }
+  return items;
+}
+
+function render({ model, el }) {
+  const camera = new Camera();
+  const canvas = h("canvas", { ariaLabel: "The field" });
+  const legend = h("div.legend");
+  const colouring = h("select", { ariaLabel: "Colour by" });
+  colouring.onchange = () => model.send({ do: "colour", by: colouring.value });
+  let [view, places, stale, drag] = [null, [], true, null];
+  const queue = [];
+
+  const look = (mode) => Object.assign(camera, { mode, zoom: 1 });
+  const button = (textContent, title, act) =>
+    h("button", { textContent, title, onclick: () => (act(), (stale = true)) });
+  const modes = {
+    flock: button("Follow flock", "Keep the flock and the dog in view (F)", () => look("flock")),
+    field: button("Whole field", "Show the whole field (W)", () => look("field")),
+  };
+  const zoomIn = button("+", "Zoom in (or scroll)", () => camera.magnify(1.4));
+  const zoomOut = button("−", "Zoom out (or scroll)", () => camera.magnify(1 / 1.4));
+  const tools = h("div.tools", {}, h("label", {}, "Colour by", colouring), h("span.gap"));
+  tools.append(modes.flock, modes.field, zoomOut, zoomIn);
+  el.append(h("div.field", {}, canvas, tools, legend));
+
+  const sheepAt = ({ offsetX, offsetY }) => {
+    let [found, nearest] = [null, 16];
+    places.slice(0, -1).forEach(([x, y], i) => {
+      const distance = Math.hypot(x - offsetX, y - offsetY);
+      if (distance < nearest) [found, nearest] = [i, distance];
+    });
+    return found;
+  };
+  canvas.onpointerdown = (event) => {
+    // A running sheep has moved on by the time the button comes up.
+    drag = { x: event.clientX, y: event.clientY, moved: false, sheep: sheepAt(event) };
+    canvas.setPointerCapture(event.pointerId);
+  };
+  canvas.onpointermove = (event) => {
+    canvas.style.cursor = sheepAt(event) === null ? "grab" : "pointer";
+    if (!drag || (!drag.moved && Math.hypot(event.clientX - drag.x, event.clientY - drag.y) < 5)) return;
+    camera.pan(event.clientX - drag.x, event.clientY - drag.y);
+    [drag, stale] = [{ x: event.clientX, y: event.clientY, moved: true }, true];
+  };
+  canvas.onpointerup = () => {
+    if (drag && !drag.moved && drag.sheep !== null) model.send({ do: "select", sheep: drag.sheep });
+    drag = null;
+  };
+  canvas.onwheel = (event) => {
+    event.preventDefault();
+    camera.magnify(Math.exp(-event.deltaY / 500));
+    stale = true;
+  };
+  const stopKeys = onKeys({ f: modes.flock, w: modes.field, "+": zoomIn, "=": zoomIn, "-": zoomOut });
+
+  // Steps that arrive in a bunch wait their turn, so that each gets a screen frame of its own.
+  const stopFollowing = follow(model, canvas, (next) => queue.push(next) > 2 && queue.shift());
+  const stopPainting = everyFrame(() => {
+    if (queue.length) {
+      if (view?.run !== queue[0].run) look(camera.mode === "field" ? "field" : "flock").scale = 0;
+      [view, stale] = [queue.shift(), true];
+    }
+    if (!stale || !canvas.clientWidth) return;
+    const [pen, width, height] = surface(canvas);
+    stale = camera.aim(camera.mode === "field" ? view.field_box : view.flock_box, width, height);
+    paintGround(pen, camera, view);
+    if (view.goal) paintGoal(pen, camera, view.goal);
+    places = canvas.places = paintAnimals(pen, camera, view);
+    refill(legend, view.legend, legendItems);
+    refill(colouring, model.get("colourings"), (all) => all.map(([value, text]) => h("option", { value, text })));
+    if (colouring.shown !== view.colour_by) colouring.value = colouring.shown = view.colour_by;
+    for (const mode in modes) modes[mode].classList.toggle("on", camera.mode === mode);
+    Object.assign(canvas.dataset, { frame: view.frame, run: view.run, scale: camera.scale });
+  });
+  return () => [stopKeys, stopFollowing, stopPainting].forEach((stop) => stop());
+}
+
+export default { render };

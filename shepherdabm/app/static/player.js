@@ -1,0 +1,113 @@
+const SPEEDS = [2, 5, 15, 30, 60, 120, 300, 1000]; // steps a second
+const IN_FLIGHT = 2; // requests that may be unanswered: enough to hide the round trip
+const GUTTER = 76; // pixels for the ribbons' names
+
+function paintTimeline(canvas, view) {
+  const [pen, width, height] = surface(canvas);
+  const x = (frame) => GUTTER + ((width - GUTTER - 6) * frame) / view.span;
+  const rowHeight = (height - 12) / view.ribbons.length;
+  view.ribbons.forEach(([name, bytes], row) => {
+    const [codes, top] = [typed(Uint8Array, bytes), 11 + row * rowHeight];
+    const column = (i) => Math.round(x((i * (view.last + 1)) / codes.length));
+    pen.fillStyle = MUTED;
+    pen.textAlign = "right";
+    pen.fillText(name, GUTTER - 8, top + rowHeight / 2 - 1);
+    pen.fillStyle = "#f1f3f5";
+    pen.fillRect(GUTTER, top, x(view.span) - GUTTER, rowHeight - 3);
+    for (let from = 0, to = 1; from < codes.length; to++) {
+      if (codes[to] === codes[from]) continue;
+      pen.fillStyle = view.situations[codes[from]][1];
+      pen.fillRect(column(from), top, Math.max(column(to) - column(from), 1), rowHeight - 3);
+      from = to;
+    }
+  });
+  for (const [frames, mark, colour] of [[view.events, "▾", MUTED], [view.changes, "◆", "#b00020"]]) {
+    Object.assign(pen, { fillStyle: colour, textAlign: "center" });
+    for (const frame of frames) pen.fillText(mark, x(frame), 5);
+  }
+  pen.fillStyle = "#ffffff90"; // what the observer does not know yet
+  pen.fillRect(x(view.frame + 1), 10, x(view.last + 1) - x(view.frame + 1), height);
+  pen.fillStyle = INK;
+  pen.fillRect(x(view.frame + 1) - 1, 7, 2, height);
+}
+
+function render({ model, el }) {
+  const view = () => model.get("view");
+  let [playing, owed, then, waiting, wanted] = [true, 0, 0, 0, null];
+  const ask = (message) => (waiting++, model.send(message));
+  const answered = () => (waiting = Math.max(waiting - 1, 0));
+  model.on("msg:custom", answered);
+
+  const play = h("button.primary", { title: "Play or pause (Space)" });
+  const setPlaying = (value) => {
+    if (playing && !value) model.send({ do: "refresh" });
+    [playing, owed] = [value, 0];
+    setText(play, playing ? "Pause" : "Play");
+  };
+  play.onclick = () => {
+    if (!playing && view().ended) ask({ do: "seek", frame: 0 });
+    setPlaying(!playing);
+  };
+  const seek = (frame) => (setPlaying(false), (wanted = frame));
+  const move = (steps) => (setPlaying(false), ask({ do: "advance", steps }));
+  const back = h("button", { textContent: "Back", title: "One step back (←)", onclick: () => move(-1) });
+  const step = h("button", { textContent: "Step", title: "One step on (→)", onclick: () => move(1) });
+  const reset = h("button", { textContent: "Reset", title: "Start this run again, without your changes (R)" });
+  reset.onclick = () => (setPlaying(false), ask({ do: "reset" }));
+  const speed = h("select", { ariaLabel: "Playing speed", title: "Slower ([) or faster (])" });
+  speed.append(...SPEEDS.map((value) => h("option", { value, text: `${value} steps/s`, selected: value === 60 })));
+  const shift = (by) => (speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + by, 0), SPEEDS.length - 1));
+
+  const [clock, key] = [h("span.clock"), h("div.key")];
+  const canvas = h("canvas", { ariaLabel: "Timeline", title: "Drag to go back through the run" });
+  canvas.onpointerdown = canvas.onpointermove = (event) => {
+    if (event.buttons !== 1) return;
+    canvas.setPointerCapture(event.pointerId);
+    seek(Math.round(((event.offsetX - GUTTER) / (canvas.clientWidth - GUTTER - 6)) * view().span));
+  };
+  const buttons = h("div.transport", {}, play, back, step, reset, speed, h("span.gap"), clock);
+  el.append(h("div.player", {}, buttons, canvas, key));
+  setPlaying(true);
+
+  const stopKeys = onKeys({
+    " ": play,
+    ArrowLeft: (event) => move(event.shiftKey ? -20 : -1),
+    ArrowRight: (event) => move(event.shiftKey ? 20 : 1),
+    Home: () => seek(0),
+    End: () => seek(view().last),
+    r: reset,
+    "[": () => shift(-1),
+    "]": () => shift(1),
+  });
+  let [stale, run] = [true, view().run];
+  let finished = false; // it stopped because the run ended, not because the user paused
+  const stopFollowing = follow(model, canvas, () => (stale = true));
+  const stopTicking = everyFrame((now) => {
+    if (wanted !== null && waiting === 0) ask({ do: "seek", frame: wanted }), (wanted = null);
+    if (playing && view().ended && waiting === 0) setPlaying(false), (finished = true);
+    if (view().run !== run && finished && waiting === 0 && !view().was_reset) setPlaying(true);
+    if (view().run !== run) [run, finished] = [view().run, false];
+    if (playing) owed = Math.min(owed + (speed.value * (now - then)) / 1000, 1 + speed.value / 120);
+    then = now;
+    // Rounding keeps one step to a frame when the speed is the screen's own rate.
+    if (playing && owed > 0.5 && waiting < IN_FLIGHT && !view().ended) {
+      ask({ do: "advance", steps: Math.round(owed), playing });
+      owed -= Math.round(owed);
+    }
+    if (!stale) return;
+    stale = false;
+    paintTimeline(canvas, view());
+    setText(clock, view().clock);
+    refill(key, view().situations.slice(0, 4), (all) => [
+      ...all.map(([name, colour]) => h("span", {}, swatch(colour), name)),
+      h("span", {}, "▾ a sheep's label changed"),
+      h("span", {}, h("b.change", {}, "◆"), " your change"),
+    ]);
+  });
+  return () => {
+    model.off("msg:custom", answered);
+    [stopKeys, stopFollowing, stopTicking].forEach((stop) => stop());
+  };
+}
+
+export default { render };

@@ -1,0 +1,95 @@
+// Helpers for every widget. Text from Python only ever goes in through textContent or a canvas.
+
+const INK = "#1d2733";
+const MUTED = "#66727f";
+const FONT = "11px Roboto, sans-serif";
+const VIRIDIS = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+
+/** An element such as "div.a.b", with properties and children. */
+function h(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = Object.assign(document.createElement(tag), properties);
+  node.classList.add(...classes);
+  node.append(...children);
+  return node;
+}
+
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** Rebuild a node's children only when `data` has changed, so that hovering and clicks survive. */
+function refill(node, data, build) {
+  const key = JSON.stringify(data);
+  if (node.key !== key) node.replaceChildren(...build(data));
+  node.key = key;
+}
+
+function swatch(colour) {
+  const node = h("i.swatch");
+  node.style.background = colour;
+  return node;
+}
+
+/** The bytes that Python sent, as a typed array. */
+function typed(Type, bytes) {
+  return new Type(bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.byteLength));
+}
+
+/** A level from 0 to 254 as [r, g, b]; 255 is a value that is undefined. */
+function shade(level) {
+  if (level === 255) return [232, 234, 237];
+  const place = (level / 254) * (VIRIDIS.length - 1);
+  const low = Math.min(Math.floor(place), VIRIDIS.length - 2);
+  return VIRIDIS[low].map((value, i) => value + (VIRIDIS[low + 1][i] - value) * (place - low));
+}
+
+/** A cleared context for a canvas, sharp on any screen, and its size in CSS pixels. */
+function surface(canvas) {
+  const ratio = window.devicePixelRatio;
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+  const size = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
+  const pen = canvas.getContext("2d");
+  pen.setTransform(ratio, 0, 0, ratio, 0, 0);
+  pen.clearRect(0, 0, width, height);
+  pen.font = FONT;
+  pen.textBaseline = "middle";
+  return [pen, width, height];
+}
+
+/** Call `paint` now, with every new view, and when `node` changes size. Returns the clean-up. */
+function follow(model, node, paint) {
+  const repaint = () => paint(model.get("view"));
+  const resizing = new ResizeObserver(repaint);
+  resizing.observe(node);
+  model.on("change:view", repaint);
+  repaint();
+  return () => {
+    resizing.disconnect();
+    model.off("change:view", repaint);
+  };
+}
+
+/** Call `tick` before every screen frame. Returns the clean-up. */
+function everyFrame(tick) {
+  let request = requestAnimationFrame(function loop(now) {
+    request = requestAnimationFrame(loop);
+    tick(now);
+  });
+  return () => cancelAnimationFrame(request);
+}
+
+/** Press a button, or call a function, for each key that is not typed into a control. */
+function onKeys(actions) {
+  const press = (event) => {
+    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    const typing = event.target.closest("input, select, textarea, [role=listbox]");
+    const sliding = event.target.closest("[role=slider]") && event.key.length > 1;
+    if (!action || typing || sliding || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    action.click ? action.click() : action(event);
+  };
+  document.addEventListener("keydown", press);
+  return () => document.removeEventListener("keydown", press);
+}

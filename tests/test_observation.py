@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shepherdabm import InputError, ShepherdModel, Tracks, World, observe
+from shepherdabm.arrays import to_xy
+from shepherdabm.markers import MARKER_NAMES, window_markers
+from shepherdabm.settings import Settings
+
+
+def assert_same(ours, theirs):
+    pd.testing.assert_frame_equal(ours, theirs, check_exact=False, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"window": 33, "overlap": 0.1}, {"window": 6, "overlap": 0.9}]
+)
+def test_live_and_recorded_observation_agree(settings):
+    model = ShepherdModel(scenario="S5", run_seed=2, max_steps=800, **settings)
+    while model.running:
+        model.step()
+        if model.tick % 7 != 3:
+            labels = model.observer.labels()
+        if model.tick == 300:
+            model.sheep[0].dog_repulsion = 1.9
+    live, recorded = model.observer.report(), observe(model.tracks, **settings)
+    for name, table in live.tables.items():
+        assert_same(table, recorded.tables[name])
+    assert labels.situation == live.flock["situation"][labels.frame]
+
+
+def test_no_row_depends_on_a_later_frame(herded):
+    tracks = herded.tracks
+    early = observe(replace(tracks, sheep=tracks.sheep[:263], dog=tracks.dog[:263]))
+    for name, table in herded.observer.report().tables.items():
+        assert_same(early.tables[name], table[table["frame"] < 263])
+
+
+def test_tables_hold_the_kernels_values_under_the_sheeps_ids(herded):
+    ids = [f"ewe {i}" for i in range(20)]
+    tracks = replace(herded.tracks, ids=ids, dt=0.5, start=100)
+    rows = observe(tracks).markers.query("frame == 219")
+    assert rows["sheep"].tolist() == ids
+    assert set(rows["time"]) == {209.5}
+    expected = window_markers(tracks.sheep[200:220], tracks.dog[200:220], tracks.goal, dt=0.5)
+    np.testing.assert_allclose(rows[list(MARKER_NAMES)], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("window", "overlap", "stride"),
+    [(20, 0.75, 5), (10, 0.75, 3), (15, 0.9, 2), (6, 0.99, 1), (8, 0, 8)],
+)
+def test_strides(window, overlap, stride):
+    assert Settings(window=window, overlap=overlap).stride == stride
+
+
+def awkward_flocks():
+    rng = np.random.default_rng(0)
+    t = np.arange(45.0)[:, None]
+    wander = 100 + 100j + np.exp(2j * np.pi * rng.random((45, 25))).cumsum(0)
+    gaps = np.where(rng.random(wander.shape) < 0.02, np.nan, wander)
+    yield from (wander[:, :1], wander[:, :2], wander[:, :3], wander[:1], wander[:19], gaps)
+    yield from (np.repeat(wander[:, :1], 25, 1), np.zeros((45, 25), complex), wander[[0] * 45])
+    yield from (t + np.arange(5) + 0j, t % 2 + np.arange(5) * 1j, t * np.array([1, -1 + 0j]))
+    yield from (wander * np.nan, np.where(t == 22, np.inf, wander), wander * 1e9, wander * 1e-12)
+
+
+@pytest.mark.parametrize("sheep", list(awkward_flocks()))
+@pytest.mark.parametrize("estimator", ["binned", "kraskov"])
+def test_awkward_flocks_give_values_or_nan(sheep, estimator):
+    xy = to_xy(sheep)
+    for dog, goal, world in [
+        (None, None, None),
+        (xy[:, 0], (0, 0), World()),
+        (np.zeros((len(xy), 2)), None, World(fence=None, pen=None, noise=0, inertia=0)),
+        (xy[:, -1] + 7, (0, 0), None),
+    ]:
+        report = observe(Tracks(xy, dog, goal), world, estimator=estimator)
+        assert len(report.flock) == len(xy)
+        for table in report.tables.values():
+            assert not np.isinf(table.select_dtypes("number").to_numpy(float)).any()
+
+
+def test_with_no_dog_the_situation_is_unknown(herded):
+    assert set(observe(Tracks(herded.tracks.sheep)).flock["situation"]) == {"unknown"}
+
+
+def test_an_unobserved_run_says_so(simulate):
+    with pytest.raises(InputError, match="observed=False"):
+        simulate(1, observed=False).observer.report()
