@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "Dog": "herding",
     "InputError": "checks",
+    "Recogniser": "recognition",
     "Report": "observation",
     "Sheep": "herding",
     "ShepherdModel": "herding",
@@ -14,6 +15,7 @@ _HOMES = {
     "World": "world",
     "load_run": "recordings",
     "observe": "observation",
+    "train": "experiments.training",
     "repeat_run": "experiments.runs",
     "save_run": "experiments.runs",
 }

@@ -56,6 +56,16 @@ def build_parser() -> ArgumentParser:
         "--seed", "--run-seed", dest="run_seed", type=number, help="default: drawn and recorded"
     )
     _add_model(run)
+
+    train = command("train", "Rebuild the recogniser, or train one for your own types or window.")
+    _add_out(train, "FILE", "where to write it (default: recogniser.json)")
+    train.add_argument("--types", nargs="+", help="types to add, such as 'timid(2.5, 1, 2.5, 1)'")
+    train.add_argument("--window", type=number, help="the one window it is for (default: any)")
+    train.add_argument("--runs", dest="n_runs", type=number, help="runs to learn from (default: 1,100)")
+
+    evaluate = command("evaluate", "Print how right the observer is on runs that it never saw.")
+    evaluate.add_argument("--seeds", dest="n_seeds", type=number, help="of each scenario (default: 10)")
+    _add_fields(evaluate, "the observer", Settings)
     return parser
 
 
@@ -67,8 +77,8 @@ def number(text: str) -> Any:
     return text
 
 
-def _add_out(parser: ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, metavar="DIR", help="folder for the results")
+def _add_out(parser: ArgumentParser, kind: str = "DIR", what: str = "folder for the results") -> None:
+    parser.add_argument("--out", type=Path, metavar=kind, help=what)
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
 
 

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from tqdm import tqdm
 
 from shepherdabm.checks import InputError
 from shepherdabm.cli.parser import read_weights
+from shepherdabm.cli.words import findings
 from shepherdabm.experiments.runs import check_repeat, restart, save_run
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.kinds import SITUATIONS, describe
+from shepherdabm.kinds import describe
 from shepherdabm.recordings import check_folder, load_run
+from shepherdabm.scoring import Marks
 
 
 def main(
@@ -56,11 +57,8 @@ def summary(model: ShepherdModel) -> list[str]:
         f"Outcome: {model.outcome} after {model.tick:,} steps",
     ]
     if model.observed:
-        seen = model.observer.analysis.findings.situation
-        shares = np.bincount(seen, minlength=len(SITUATIONS)) / len(seen)
-        parts = ", ".join(
-            f"{name} {share:.0%}" for name, share in zip(SITUATIONS[:3], shares, strict=False)
-        )
-        right = np.mean(seen == model.truth.situation_codes)
-        lines.append(f"Situations: {parts} ({right:.1%} right)")
+        report = model.observer.report()
+        scores = Marks(report, model.truth).scores()
+        right = (f"{name.split('_')[0]} {share:.1%}" for name, share in scores.items() if share >= 0)
+        lines += [*findings(report), f"Right: {', '.join(right)}"]
     return lines

@@ -2,41 +2,51 @@
 
 import warnings
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
+from tqdm import tqdm
 
-from shepherdabm.arrays import Array
+from shepherdabm.arrays import Array, chunks
 from shepherdabm.recognition.network import Network, Scaled
 
-LEARNING_RATES = (3e-3, 1e-3, 2e-4)
+LEARNING_RATES = (2e-3, 6e-4, 1e-4)
+FEWEST_ROWS_SEEN = 500_000  # at each rate; a small training set gets more epochs
 
 
 def fit_classifier(features: Array, labels: Array, classifier: Any) -> Scaled:
-    """Fit a copy of any scikit-learn classifier."""
-    model = _scaling(features)
-    return replace(model, classifier=clone(classifier).fit(model.scale(features), labels))
+    """Fit a copy of any scikit-learn classifier. `features` is overwritten."""
+    model, classifier = _scale(features), clone(classifier)
+    if not hasattr(classifier, "predict_proba"):
+        classifier = CalibratedClassifierCV(classifier, ensemble=False, cv=3)
+    return replace(model, classifier=classifier.fit(features, labels))
 
 
-def fit_network(features: Array, labels: Array, hidden: tuple[int, ...], epochs: int) -> Scaled:
-    """Fit a perceptron for so many epochs at each of the falling learning rates."""
-    model = _scaling(features)
-    scaled = model.scale(features)
+def fit_network(
+    features: Array, labels: Array, *, hidden: tuple[int, ...], epochs: int, progress: bool
+) -> Scaled:
+    """Fit a perceptron for so many epochs at each learning rate. `features` is overwritten."""
+    model = _scale(features)
+    epochs = max(epochs, ceil(FEWEST_ROWS_SEEN / len(labels)))
     network = MLPClassifier(hidden, alpha=0.02, batch_size=min(512, len(labels)), warm_start=True)
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # stopped on purpose
-        for seed, rate in enumerate(LEARNING_RATES):
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it is stopped early
+        for seed, rate in enumerate(tqdm(LEARNING_RATES, "learning", leave=False, disable=not progress)):
             network.set_params(learning_rate_init=rate, max_iter=epochs, random_state=seed)
-            network.fit(scaled, labels)
+            network.fit(features, labels)
     return replace(model, classifier=Network.from_sklearn(network))
 
 
-def _scaling(features: Array) -> Scaled:
-    sample = np.ma.masked_invalid(features[:: len(features) // 20_000 + 1])
-    centre = np.ma.median(sample, axis=0).filled(0)
-    spread = np.abs(sample - centre).mean(axis=0).filled(0)
-    return Scaled(centre, np.where(spread > 1e-6, spread, 1), Network(()))
+def _scale(features: Array) -> Scaled:
+    """Scale in place, because the rows of a full training run take a gigabyte."""
+    sample = np.ma.masked_invalid(features[:: len(features) // 20_000 + 1].astype(float))
+    centre = np.ma.median(sample, axis=0).filled(0).round(6)
+    spread = np.abs(sample - centre).mean(axis=0).filled(0).round(6)
+    model = Scaled(centre, np.where(spread > 0, spread, 1), Network(()))
+    for rows in chunks(len(features), 1000):
+        features[rows] = model.scale(features[rows])
+    return model

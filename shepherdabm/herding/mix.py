@@ -67,7 +67,10 @@ def _from_text(text: str) -> list[tuple[type[Sheep], Any]]:
         if part is None:
             raise InputError(f"cannot read {text[at : at + 40]!r} as part of {_EXAMPLE}")
         kind, weights, share = part.groups()
-        cls = _sheep_type(kind) if weights is None else _new_type(kind, weights)
+        if weights is None:
+            cls = _sheep_type(kind)
+        else:
+            cls = new_type(kind, tuple(map(_number, weights.split(","))))
         parts.append((cls, _number(share or "1")))
         at = part.end()
     return parts
@@ -80,11 +83,11 @@ def _sheep_type(kind: Any) -> type[Sheep]:
 
 
 @lru_cache
-def _new_type(kind: str, weights: str) -> type[Sheep]:
-    values = [_number(value) for value in weights.split(",")]
-    if len(values) != len(TRAITS):
-        raise InputError(f"{kind} needs four numbers ({', '.join(TRAITS)}), not ({weights})")
-    body = dict(zip(TRAITS, values, strict=True))
+def new_type(kind: str, weights: tuple[Any, ...]) -> type[Sheep]:
+    """A type that differs from the classic sheep only in its weights."""
+    if len(weights) != len(TRAITS):
+        raise InputError(f"{kind} needs four numbers ({', '.join(TRAITS)}), not {len(weights)}")
+    body = dict(zip(TRAITS, weights, strict=True))
     return new_class(kind, (Sheep,), {"listed": False}, lambda namespace: namespace.update(body))
 
 

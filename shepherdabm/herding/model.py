@@ -19,6 +19,7 @@ from shepherdabm.herding.observer import Observer
 from shepherdabm.herding.sheep import Sheep
 from shepherdabm.kinds import FINISHED, KINDS, TRAIT_RANGE, TRAITS, share_out
 from shepherdabm.parameters import LAYOUTS, SEEDS, Parameters
+from shepherdabm.scoring import SCORES, Marks
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import DOG, OBSERVER, Change, Truth
@@ -64,7 +65,9 @@ class ShepherdModel(mesa.Model):
         self.changes: list[Change] = []
         self._script: deque[Change] = deque()
         self._populate(dog, settings)
-        self.datacollector = mesa.DataCollector(self.model_reporters, self.agent_reporters)
+        self.scores: dict[str, float] = {}  # how right the observer was, once the model has stopped
+        scores = {name: [dict.get, [self.scores, name]] for name in SCORES if self.observed}
+        self.datacollector = mesa.DataCollector(scores | self.model_reporters, self.agent_reporters)
 
     def _populate(self, dog: type[Dog], settings: Settings) -> None:
         layout, n_sheep = LAYOUTS[self.parameters.layout], self.parameters.n_sheep
@@ -103,6 +106,8 @@ class ShepherdModel(mesa.Model):
         self._record(FINISHED if arrived else situation, aim)
         if self._script:
             self._follow_script()
+        if self.observed and not self.running:
+            self.scores.update(Marks(self.observer.report(), self.truth).scores())
         self.datacollector.collect(self)
 
     @property
@@ -123,7 +128,7 @@ class ShepherdModel(mesa.Model):
             birth_kinds=tuple(sheep.kind for sheep in self.sheep),
             birth_weights=self._birth_weights.copy(),
             own_rule=tuple(cls.kind for cls in self.flock.own_rules),
-            known=KINDS,
+            known=self.observer.known_kinds,
             changes=tuple(self.changes),
         )
 

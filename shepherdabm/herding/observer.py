@@ -7,6 +7,7 @@ import mesa
 
 from shepherdabm.arrays import Array, Rows, to_xy
 from shepherdabm.checks import InputError
+from shepherdabm.kinds import KINDS, Weights
 from shepherdabm.observation import Analysis, Labels, Report
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
@@ -55,6 +56,11 @@ class Observer(mesa.Agent):
             raise InputError("this run has observed=False; use observe(model.tracks) to observe it")
         self._analysis.update(self._sheep.array, self._dog.array)
         return self._analysis
+
+    @property
+    def known_kinds(self) -> dict[str, Weights]:
+        """The types that it can name."""
+        return self._analysis.recogniser.kinds if self._analysis else KINDS
 
     @property
     def eta(self) -> float:

@@ -5,14 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import Array, Rows, chunks
-from shepherdabm.kinds import SITUATIONS
+from shepherdabm.arrays import Array, Rows, carry_forward, chunks
+from shepherdabm.kinds import SITUATIONS, TRAITS
 from shepherdabm.markers import MARKERS, SHAPE, flock_shape, sliding_markers
-from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
+from shepherdabm.recognition import (
+    Recogniser,
+    SheepReader,
+    SituationReader,
+    classify_situations,
+    load_recogniser,
+    recognise_flocks,
+)
+from shepherdabm.recognition.responses import read_steps
+from shepherdabm.recognition.scenarios import SCENARIO_LABELS
+from shepherdabm.recognition.sheep import sheep_features
 from shepherdabm.settings import Settings
 from shepherdabm.world import World
 
-POSITIONS_PER_PASS = 20_000  # keeps working memory flat, however long the tracks
+POSITIONS_PER_PASS = 4000  # keeps working memory flat, however long the tracks
 
 
 class Findings(NamedTuple):
@@ -20,7 +30,13 @@ class Findings(NamedTuple):
 
     situation: Array  # (T,) places in SITUATIONS
     shape: Array  # (T, 3) in the order of SHAPE
+    free: Array  # (T, N) present and not penned
     markers: Array  # (B, N, 42) with one frame as the unit of time
+    probabilities: Array  # (B, N, K + 1) of each type and of "unfamiliar"; NaN before any evidence
+    traits: Array  # (B, N, 2, 4) values and standard errors, with one frame as the unit of time
+    n_reacted: Array  # (B, N) steps of evidence so far
+    step_length: Array  # (B, N) mean of the recent ones
+    fit: Array  # (B, N, K) share of the recent ones whose direction each type could take
 
 
 class Labels(NamedTuple):
@@ -28,6 +44,10 @@ class Labels(NamedTuple):
 
     frame: int
     situation: str
+    kinds: list[str]
+    confidence: Array
+    scenario: str
+    mixed: bool | None
 
 
 class Analysis:
@@ -36,14 +56,25 @@ class Analysis:
     def __init__(self, n_sheep: int, goal: complex | None, world: World | None, settings: Settings):
         settings.check_flock(n_sheep)
         self.n_sheep, self.goal, self.world, self.settings = n_sheep, goal, world, settings
-        self.recogniser = load_recogniser(settings.recogniser)
+        self.recogniser: Recogniser = load_recogniser(settings.recogniser)
+        self.recogniser.check_window(settings.window)
         self.n_frames = 0
         self.sheep, self.dog = np.empty((0, n_sheep), complex), np.empty(0, complex)
+
+        kinds = np.array(list(self.recogniser.kinds.values()))
         self._situations = SituationReader(n_sheep, goal, world, settings.body_radius)
+        self._reader = SheepReader(n_sheep, kinds, world or World())
+        self._beliefs = np.full((n_sheep, len(kinds) + 1), np.nan)
         self._rows = {
             "situation": Rows((), np.int8),
             "shape": Rows((len(SHAPE),)),
+            "free": Rows((n_sheep,), bool),
             "markers": Rows((n_sheep, len(MARKERS))),
+            "probabilities": Rows(self._beliefs.shape),
+            "traits": Rows((n_sheep, 2, len(TRAITS))),
+            "n_reacted": Rows((n_sheep,), np.int32),
+            "step_length": Rows((n_sheep,)),
+            "fit": Rows((n_sheep, len(kinds)), np.float32),
         }
 
     @property
@@ -52,28 +83,78 @@ class Analysis:
 
     def update(self, sheep: Array, dog: Array) -> None:
         """Catch up with (T, N) and (T,) points: the whole run so far, old frames included."""
-        self.sheep, self.dog = sheep, dog
-        for _ in self.passes():
+        for _ in self.passes(sheep, dog):
             pass
 
-    def passes(self) -> Iterator[None]:
-        done = self.n_frames
-        for new in chunks(len(self.sheep) - done, POSITIONS_PER_PASS // self.n_sheep):
-            self._advance(done + new.start, done + new.stop)
-            yield
+    def passes(self, sheep: Array, dog: Array) -> Iterator[int]:
+        """`update`, giving the number of new frames after each pass."""
+        self.sheep, self.dog, done = sheep, dog, self.n_frames
+        if done == 0:  # a whole recording then needs no room to grow
+            for name, rows in self._rows.items():
+                per_frame = name in ("situation", "shape", "free")
+                rows.reserve(len(dog) if per_frame else self.settings.n_windows(len(dog)))
+        size = max(POSITIONS_PER_PASS // self.n_sheep, 4 * self.settings.stride)
+        for new in chunks(len(sheep) - done, size):
+            self._add_frames(done + new.start, done + new.stop)
+            self._add_windows(*map(self.settings.n_windows, (self.n_frames, done + new.stop)))
+            self.n_frames = done + new.stop
+            yield new.stop - new.start
 
-    def labels(self) -> Labels:
-        return Labels(self.n_frames - 1, SITUATIONS[self.findings.situation[-1]])
+    def labels(self, frame: int | None = None) -> Labels:
+        """What was recognised at a frame, by default the latest."""
+        frame = self.n_frames - 1 if frame is None else frame
+        n_windows = self.settings.n_windows(frame + 1)
+        beliefs = self._rows["probabilities"].array[n_windows - 1] if n_windows else self._beliefs * np.nan
+        names, flock = self.recogniser.labels, recognise_flocks(beliefs[None], tuple(self.recogniser.kinds))
+        codes, mixed = self.recogniser.decide(beliefs), flock.mixed[0]
+        return Labels(
+            frame=frame,
+            situation=SITUATIONS[self._rows["situation"].array[frame]],
+            kinds=[names[code] for code in codes],
+            confidence=self.recogniser.confidence(beliefs),
+            scenario=SCENARIO_LABELS[flock.scenario[0]],
+            mixed=None if np.isnan(mixed) else bool(mixed),
+        )
 
-    def _advance(self, start: int, stop: int) -> None:
+    def _add_frames(self, start: int, stop: int) -> None:
         sheep, dog = _since(self.sheep, start - 1, stop), _since(self.dog, start - 1, stop)
         seen = self._situations.see(sheep, dog)
-        self._rows["situation"].extend(classify_situations(seen, self.recogniser.situations))
-        self._rows["shape"].extend(flock_shape(sheep[:-1], sheep[1:]))
-        frames = slice(self.settings.n_windows(start) * self.settings.stride, stop)
-        markers = sliding_markers(self.sheep[frames], self.dog[frames], self.goal, self.settings)
-        self._rows["markers"].extend(markers)
-        self.n_frames = stop
+        situation = classify_situations(seen, self.recogniser.situations)
+        self._keep(situation=situation, shape=flock_shape(sheep[:-1], sheep[1:]), free=seen.free)
+
+    def _add_windows(self, first: int, last: int) -> None:
+        if first == last:
+            return
+        settings = self.settings
+        ends = settings.window + settings.stride * np.arange(first, last)  # one past the last frame
+        frames = slice(ends[0] - settings.window, ends[-1])
+        markers = sliding_markers(self.sheep[frames], self.dog[frames], self.goal, settings)
+        start = max(ends[0] - settings.stride if first else 0, 2)  # a step needs one before it
+        origins = slice(start - 1, ends[-1] - 1)
+        sheep, free = self.sheep[start - 2 : ends[-1]], self._rows["free"].array[origins]
+        # With no world the forces are unknown, so no step is evidence of a type.
+        steps = read_steps(sheep, self.dog[origins], free & bool(self.world), self.world or World())
+        evidence = self._reader.see(steps, ends - start)
+        beliefs = np.empty((*evidence.fresh.shape, self._beliefs.shape[1]))
+        beliefs[evidence.fresh] = self.classify(sheep_features(markers, evidence, settings))
+        beliefs = carry_forward(beliefs, evidence.fresh, self._beliefs)
+        self._beliefs = beliefs[-1]
+        self._keep(
+            markers=markers,
+            probabilities=beliefs,
+            traits=evidence.traits,
+            n_reacted=evidence.n_reacted,
+            step_length=evidence.step_length,
+            fit=evidence.fit(len(self.recogniser.kinds)),
+        )
+
+    def classify(self, features: Array) -> Array:
+        """Training overrides this to collect the very features that are classified."""
+        return self.recogniser.probabilities(features)
+
+    def _keep(self, **found: Array) -> None:
+        for name, values in found.items():
+            self._rows[name].extend(values)
 
 
 def _since(points: Array, start: int, stop: int) -> Array:

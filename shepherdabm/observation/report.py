@@ -1,38 +1,50 @@
 """The observer's findings as pandas tables."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from tqdm import tqdm
 
 from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError
-from shepherdabm.kinds import SITUATIONS
+from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.kinds import SITUATIONS, TRAITS
 from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units
 from shepherdabm.observation.analysis import Analysis
+from shepherdabm.observation.reasons import REASONS, Moment
+from shepherdabm.recognition import association, attention_points, interaction_shares, recognise_flocks
+from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
 from shepherdabm.world import World
 
-TABLES = ("flock", "markers")
+if TYPE_CHECKING:
+    import networkx
+
+TABLES = ("flock", "markers", "sheep", "scenarios", "events")
 
 
-def observe(tracks: Tracks, world: World | None = None, **settings: Any) -> "Report":
+def observe(tracks: Tracks, world: World | None = None, *, progress: bool = False, **settings: Any) -> "Report":
     """Observe whole tracks, exactly as a model's observer does live.
 
     Args:
         tracks: The positions.
         world: What may be assumed. By default that of the tracks, if they know one.
+        progress: Show a progress bar.
         **settings: `window`, `overlap`, `eta`, `estimator`, `body_radius` and `recogniser`.
     """
     if not isinstance(tracks, Tracks):
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
-    chosen = Settings(**settings)
+    names = Choice([spec.name for spec in fields(Settings)])
+    chosen = Settings(**{names.check("a setting", name): value for name, value in settings.items()})
     sheep, dog, goal = tracks.points()
     analysis = Analysis(tracks.n_sheep, goal, world or tracks.world, chosen)
-    analysis.update(sheep, dog)
+    with tqdm(total=len(dog), desc="observing", unit="frame", leave=False, disable=not progress) as bar:
+        for n_frames in analysis.passes(sheep, dog):
+            bar.update(n_frames)
     return Report(analysis, tracks, chosen)
 
 
@@ -41,7 +53,8 @@ class Report:
 
     def __init__(self, analysis: Analysis, tracks: Tracks, settings: Settings) -> None:
         self.tracks, self.settings, self.world = tracks, settings, analysis.world
-        self.findings = analysis.findings
+        self.findings, self.recogniser = analysis.findings, analysis.recogniser
+        self._analysis = analysis
         self.window_ends = (
             settings.window - 1 + settings.stride * np.arange(len(self.findings.markers))
         )
@@ -63,6 +76,107 @@ class Report:
         return self._per_sheep(
             _named(MARKER_NAMES, in_time_units(self.findings.markers, self.tracks.dt))
         )
+
+    @cached_property
+    def sheep(self) -> pd.DataFrame:
+        """A row for each window and sheep: its type, its traits, and how much it matters."""
+        beliefs, labels = self.findings.probabilities, self.recogniser.labels
+        traits = self.findings.traits / [1, 1, 1, self.tracks.dt]
+        return self._per_sheep(
+            {"kind": _words(labels, self.kinds), "confidence": self.recogniser.confidence(beliefs).ravel()}
+            | _named([f"p_{label}" for label in labels[:-1]], beliefs)
+            | _named([*TRAITS, *(f"{trait}_se" for trait in TRAITS)], traits)
+            | {"n_reacted": self.findings.n_reacted.ravel()}
+            | {"share": self.shares.ravel(), "attention": self.attention.ravel()}
+        )
+
+    @cached_property
+    def scenarios(self) -> pd.DataFrame:
+        """A row for each window: the kind of flock. `mixed` is NA where it cannot be told."""
+        flock = recognise_flocks(self.findings.probabilities, tuple(self.recogniser.kinds))
+        columns = {
+            "scenario": _words(SCENARIO_LABELS, flock.scenario),
+            "mixed": pd.arrays.BooleanArray(flock.mixed == 1, np.isnan(flock.mixed)),
+            "confidence": flock.confidence,
+        }
+        return self._table(self.window_ends, columns)
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """A row for each change of situation or of a sheep's type, and each new attention point."""
+        words = (*SITUATIONS, *self.recogniser.labels, "no", "yes")
+        frames, no = np.arange(self.tracks.n_frames), len(words) - 2
+        series = {  # when, (time, sheep) places in `words`, and the place before the first
+            "situation": (frames, self.findings.situation[:, None], len(SITUATIONS) - 1),
+            "kind": (self.window_ends, self.kinds + len(SITUATIONS), no - 1),
+            "attention": (self.window_ends, self.attention + no, no),
+        }
+        rows = []
+        for event, (when, after, first) in enumerate(series.values()):
+            before = np.insert(after, 0, first, axis=0)[:-1]
+            at, sheep = changes = np.nonzero((after != before) & (after != no))
+            whom = sheep if event else np.full(len(at), -1)
+            rows.append([when[at], np.full(len(at), event), whom, before[changes], after[changes]])
+        log = np.concatenate(rows, axis=1)
+        frame, event, whom, before, after = log[:, np.argsort(log[0], kind="stable")]
+        columns = {
+            "event": _words(list(series), event),
+            "sheep": pd.array(self.tracks.ids).take(whom, allow_fill=True),
+            "before": _words(words, before),
+            "after": _words(words, after),
+        }
+        return self._table(frame, columns)
+
+    @cached_property
+    def kinds(self) -> Array:
+        """(windows, sheep) places in `recogniser.labels`."""
+        return self.recogniser.decide(self.findings.probabilities)
+
+    @cached_property
+    def shares(self) -> Array:
+        """(windows, sheep) interaction shares."""
+        return interaction_shares(self.findings.markers)
+
+    @cached_property
+    def attention(self) -> Array:
+        """(windows, sheep) true for the attention points."""
+        return attention_points(self.shares, self.settings.eta)
+
+    def graph(self, frame: int | None = None, *, n_clusters: int | None = None) -> "networkx.Graph":
+        """The association graph up to a frame, by default the last.
+
+        An edge's `weight` counts the windows in which two sheep had like shares, and a node's
+        `score` is its share of all the weight. In each window the shares fall into `n_clusters`
+        groups: by default as many as there are types recognised, and at least two.
+        """
+        import networkx  # slow to import, and needed nowhere else
+
+        Range(1, association.MAX_SHEEP).check("the number of sheep in a graph", self.tracks.n_sheep)
+        windows = slice(self.settings.n_windows(self._frame(frame) + 1))
+        k = association.count_clusters(self.kinds[windows], len(self.recogniser.labels))
+        if n_clusters is not None:
+            k[:] = Range(1, 50, whole=True).check("n_clusters", n_clusters)
+        weights = association.association_weights(self.shares[windows], k)
+        graph = networkx.from_numpy_array(weights.astype(int), nodelist=list(self.tracks.ids))
+        scores = zip(self.tracks.ids, association.association_scores(weights).tolist(), strict=True)
+        networkx.set_node_attributes(graph, dict(scores), "score")
+        return graph
+
+    def why(self, label: str, frame: int | None = None, *, sheep: Any = None) -> str:
+        """The evidence for a label at a frame, by default the last, in plain words.
+
+        `label` is "situation", "scenario" or "mixed"; or, with a sheep's id, "kind" or "attention".
+        """
+        label, index = Choice(REASONS).check("label", label), 0
+        if label in ("kind", "attention"):
+            if sheep not in self.tracks.ids:
+                raise InputError(f"sheep must be an id, such as {self.tracks.ids[0]!r}, not {sheep!r}")
+            index = self.tracks.ids.index(sheep)
+        return REASONS[label](Moment(self._analysis, self._frame(frame), self.settings.eta, index))
+
+    def _frame(self, frame: int | None) -> int:
+        last = self.tracks.n_frames - 1
+        return last if frame is None else Range(0, last, whole=True).check("frame", frame)
 
     def _per_sheep(self, columns: dict[str, Any]) -> pd.DataFrame:
         n_sheep = self.tracks.n_sheep

@@ -1,6 +1,19 @@
 """From positions and markers to labels."""
 
+from shepherdabm.recognition.attention import attention_points, interaction_shares
 from shepherdabm.recognition.recogniser import Recogniser, load_recogniser
+from shepherdabm.recognition.scenarios import FlockLabels, recognise_flocks
+from shepherdabm.recognition.sheep import SheepReader
 from shepherdabm.recognition.situations import SituationReader, classify_situations
 
-__all__ = ["Recogniser", "SituationReader", "classify_situations", "load_recogniser"]
+__all__ = [
+    "FlockLabels",
+    "Recogniser",
+    "SheepReader",
+    "SituationReader",
+    "attention_points",
+    "classify_situations",
+    "interaction_shares",
+    "load_recogniser",
+    "recognise_flocks",
+]

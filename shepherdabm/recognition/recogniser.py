@@ -1,25 +1,122 @@
-"""What the observer has learnt, and its file format."""
+"""What the observer has learnt, and the file that holds it."""
 
 import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from shepherdabm.recognition.network import Scaled
+import numpy as np
 
+from shepherdabm.arrays import Array
+from shepherdabm.checks import InputError
+from shepherdabm.kinds import UNFAMILIAR, UNKNOWN, Weights
+from shepherdabm.markers import MARKERS
+from shepherdabm.recognition import situations
+from shepherdabm.recognition.network import Network, Scaled
+
+from shepherdabm.recognition.sheep import n_sheep_features
 FORMAT = 1
 BUILT_IN = Path(__file__).with_name("default.json")
+MAX_BYTES = 50_000_000
+UNSAVED = "(a scikit-learn classifier)"  # stands in a saved run for what could not be stored
+SURE_ENOUGH = 0.7  # below this probability the label is "unknown"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Recogniser:
-    situations: Scaled
+    """Classifiers for the situation and for each sheep's type. `shepherdabm.train` makes one."""
 
-    def save(self, path: Path) -> None:
-        path.write_text(json.dumps({"format": FORMAT, "situations": self.situations.to_plain()}))
+    kinds: dict[str, Weights]  # the K types that it knows
+    window: int | None  # the only window that it was trained for, or None for any
+    situations: Scaled
+    sheep: Scaled  # over K + 1 classes, the last of which is "unfamiliar"
+
+    def __repr__(self) -> str:
+        return f"Recogniser(kinds={list(self.kinds)}, window={self.window})"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return *self.kinds, UNFAMILIAR, UNKNOWN
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it can be saved."""
+        return isinstance(self.sheep.classifier, Network)
+
+    def check_window(self, window: int) -> None:
+        if self.window not in (None, window):
+            raise InputError(
+                f"this recogniser was trained for window {self.window}, not {window}; "
+                f"use that window, or make another with shepherdabm train --window {window}"
+            )
+
+    def probabilities(self, features: Array) -> Array:
+        """(rows, K + 1). A classifier of markers alone reads only the first 42 features."""
+        found = np.zeros((len(features), len(self.kinds) + 1))
+        if len(features):
+            classes = getattr(self.sheep.classifier, "classes_", slice(None))
+            found[:, classes] = self.sheep.predict_proba(features[:, : len(self.sheep.centre)])
+        return found
+
+    def decide(self, probabilities: Array) -> Array:
+        """Places in `labels`, for (..., K + 1) probabilities that are NaN before any evidence."""
+        sure = probabilities.max(axis=-1) >= SURE_ENOUGH
+        return np.where(sure, probabilities.argmax(axis=-1), len(self.kinds) + 1)
+
+    def confidence(self, probabilities: Array) -> Array:
+        """The probability of the label that `decide` gives, and NaN where that is "unknown"."""
+        best = probabilities.max(axis=-1)
+        return np.where(best >= SURE_ENOUGH, best, np.nan)
+
+    def save(self, path: str | Path) -> None:
+        """Write it as JSON, to a file that does not exist yet."""
+        if not self.is_plain:
+            raise InputError(
+                "only the built-in kind of classifier can be saved as plain data; "
+                "train this one again where it is needed"
+            )
+        plain = {"format": FORMAT, "kinds": self.kinds, "window": self.window}
+        plain |= {"situations": self.situations.to_plain(), "sheep": self.sheep.to_plain()}
+        with Path(path).open("x", encoding="utf-8") as file:
+            json.dump(plain, file, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: bytes) -> Self:
+        """Raises ValueError, KeyError or TypeError for anything but a whole recogniser."""
+        plain = json.loads(text)
+        if plain["format"] != FORMAT:
+            raise ValueError(f"it has format {plain['format']!r}, and this version reads {FORMAT}")
+        kinds = {kind: Weights(*map(float, row)) for kind, row in dict(plain["kinds"]).items()}
+        sizes = {
+            "situations": ([situations.N_FEATURES], 2),
+            "sheep": ([len(MARKERS), n_sheep_features(len(kinds))], len(kinds) + 1),
+        }
+        models = {name: Scaled.from_plain(plain[name]) for name in sizes}
+        for name, (n_features, n_classes) in sizes.items():
+            size = len(models[name].centre)
+            trial = models[name].predict_proba(np.ones((1, size)))
+            if size not in n_features or trial.shape != (1, n_classes) or np.isnan(trial).any():
+                raise ValueError(f"its classifier of {name} is damaged")
+        return cls(kinds, plain["window"], **models)
+
+
+def load_recogniser(given: Any = None) -> Recogniser:
+    """The `recogniser` setting as a Recogniser: it may be one, a file, or None for the built-in."""
+    if isinstance(given, Recogniser):
+        return given
+    if given is None:
+        return _built_in()
+    if given == UNSAVED:
+        raise InputError("this run's recogniser could not be saved with it; pass one as recogniser")
+    try:
+        if Path(given).stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
+        return Recogniser.from_json(Path(given).read_bytes())
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"cannot read {given} as a file from shepherdabm train: {error}") from None
 
 
 @cache
-def load_recogniser(given: Any = None) -> Recogniser:
-    return Recogniser(Scaled.from_plain(json.loads(BUILT_IN.read_text())["situations"]))
+def _built_in() -> Recogniser:
+    return load_recogniser(BUILT_IN)

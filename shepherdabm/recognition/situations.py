@@ -15,6 +15,8 @@ from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, UNSEEN
 from shepherdabm.recognition.network import Classifier
 from shepherdabm.world import World
 
+AT_WORK = -1  # collecting or driving: the classifier decides
+TIGHT = 0.85  # of r_a sqrt(m): a flock within this of its centre has no stray
 N_CUES = 15
 CLEAR = 0.5  # radians by which a step must favour one aim to show the dog's mind
 FADE = 0.001  # how fast what it showed is forgotten, in log distance a frame
@@ -22,12 +24,13 @@ MEMORY = 24  # frames
 # What the classifier sees of the cues: the last four frames, and means over 8 and 24.
 LAGS = np.arange(MEMORY)[::-1]
 SUMMARIES = np.array([*(lag == LAGS for lag in range(4)), (LAGS < 8) / 8, (LAGS < 24) / 24])
+N_FEATURES = len(SUMMARIES) * N_CUES + 4
 
 
 class Seen(NamedTuple):
     """T frames, as far as they can be read without the classifier."""
 
-    plain: Array  # (T,) the situation where it is plain; DRIVING wherever the dog is at work
+    plain: Array  # (T,) the situation where it is plain, and otherwise AT_WORK
     features: Array  # (T, F)
     free: Array  # (T, N) sheep that are present and still in play
 
@@ -62,7 +65,10 @@ class SituationReader:
         cues[before], nearest, strayed[before], leaning[before] = self._read(
             flock, sheep[after] - sheep[before], dog[before], dog[after] - dog[before]
         )
-        plain[before] = np.where(nearest < self.reach, DRIVING, APPROACHING)
+        # Without goal and world, a dog that weaves behind a tight flock can look as if it collects.
+        packed = self.spacing * np.sqrt(free[before].sum(axis=1))
+        no_stray = (strayed[before] < np.log(TIGHT * packed)) & (self.goal is None or self.world is None)
+        plain[before] = np.where(nearest < self.reach, np.where(no_stray, DRIVING, AT_WORK), APPROACHING)
         for frame in np.flatnonzero(~watched & free[1:].any(axis=1)):  # such as the first
             if np.abs(sheep[frame + 1, free[frame + 1]] - dog[frame + 1]).min() >= self.reach:
                 plain[frame] = APPROACHING
@@ -71,7 +77,7 @@ class SituationReader:
         cues = np.concatenate([self._cues, cues])
         self._cues = cues[1 - MEMORY :]
         recent = cues[np.arange(len(plain))[:, None] + np.arange(MEMORY)]  # (T, MEMORY, cues)
-        features = np.empty((len(plain), len(SUMMARIES) * N_CUES + 4))
+        features = np.empty((len(plain), N_FEATURES))
         features[:, 4:] = (SUMMARIES @ recent).reshape(len(plain), -1)
         features[:, :2] = self.goal is not None, self.world is not None
         features[:, 2:4] = self._against_habit(strayed, leaning)
@@ -153,7 +159,7 @@ class SituationReader:
 
 def classify_situations(seen: Seen, classifier: Classifier) -> Array:
     """(T,) places in SITUATIONS."""
-    codes, at_work = seen.plain.copy(), seen.plain == DRIVING
+    codes, at_work = seen.plain.copy(), seen.plain == AT_WORK
     if at_work.any():
         collects = classifier.predict_proba(seen.features[at_work])[:, 1] > 0.5
         codes[at_work] = np.where(collects, COLLECTING, DRIVING)

@@ -15,13 +15,14 @@ import pyarrow.csv
 from shepherdabm.checks import InputError
 from shepherdabm.kinds import SITUATIONS, TRAITS, Weights
 from shepherdabm.observation import Report, observe
+from shepherdabm.recognition.recogniser import UNSAVED, Recogniser, load_recogniser
 from shepherdabm.recordings.writing import write_table
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import Change, Truth
 from shepherdabm.world import World
 
 FORMAT = 1
-RECORD = "run.json"
+RECORD, RECOGNISER = "run.json", "recogniser.json"
 MAX_UNZIPPED = 4 * 10**9  # bytes
 
 
@@ -46,11 +47,17 @@ class SavedRun:
 def write_run(run: SavedRun, report: Report | None, folder: Path) -> None:
     """Write the record, the tracks, the truth and the Report's tables."""
     tracks, truth = run.tracks, run.truth
+    settings = dict(run.settings)
+    if settings["recogniser"] is not None:
+        recogniser = report.recogniser if report else load_recogniser(settings["recogniser"])
+        settings["recogniser"] = RECOGNISER if recogniser.is_plain else UNSAVED
+        if recogniser.is_plain:
+            recogniser.save(folder / RECOGNISER)
     record = {
         "format": FORMAT,
         "shepherdabm": version("shepherdabm"),
         "recipe": run.recipe,
-        "settings": run.settings,
+        "settings": settings,
         "world": tracks.world and vars(tracks.world),
         "tracks": {
             "frames": tracks.n_frames,
@@ -165,4 +172,7 @@ def _read(folder: Any) -> SavedRun:
             known={kind: Weights(*weights) for kind, weights in hidden["known"].items()},
             changes=tuple(Change(**change).checked(n_sheep) for change in hidden["changes"]),
         )
-    return SavedRun(tracks, dict(record["settings"]), truth, record["recipe"])
+    settings = dict(record["settings"])
+    if settings["recogniser"] not in (None, UNSAVED):  # only ever the run's own copy
+        settings["recogniser"] = Recogniser.from_json((folder / RECOGNISER).read_bytes())
+    return SavedRun(tracks, settings, truth, record["recipe"])

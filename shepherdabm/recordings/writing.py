@@ -25,6 +25,13 @@ def check_folder(folder: Path, overwrite: bool) -> None:
         raise InputError(f"{folder} is not empty; choose another folder, or ask with --overwrite")
 
 
+def check_file(path: Path, overwrite: bool) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a file")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists; choose another name, or ask with --overwrite")
+
+
 @contextmanager
 def filling(folder: Path) -> Iterator[Path]:
     """A scratch folder whose files move into `folder` once all of them are written."""

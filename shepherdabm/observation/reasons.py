@@ -1,0 +1,139 @@
+"""The evidence for each label, in a sentence or two."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from shepherdabm.arrays import EPS
+from shepherdabm.kinds import KINDS, SCENARIOS, UNFAMILIAR, UNKNOWN, describe
+from shepherdabm.markers import MARKERS
+from shepherdabm.observation.analysis import Analysis
+from shepherdabm.recognition.attention import INTERACTION, attention_points, interaction_shares
+
+HABITS = (  # what less, and more, of each weight looks like
+    ("keeps to its neighbours less", "keeps to its neighbours more"),
+    ("minds crowding less", "minds crowding more"),
+    ("flees the dog less", "flees the dog more"),
+)
+
+
+class Moment(NamedTuple):
+    analysis: Analysis
+    frame: int
+    eta: float
+    sheep: int  # its place in the tracks
+
+    @property
+    def window(self) -> int:
+        """The latest whole window, or -1."""
+        return self.analysis.settings.n_windows(self.frame + 1) - 1
+
+
+def why_kind(moment: Moment) -> str:
+    analysis, at = moment.analysis, (moment.window, moment.sheep)
+    found, names = analysis.findings, analysis.recogniser.labels
+    if analysis.world is None:
+        return "Its type is unknown: types are the model's, and its constants are not known here."
+    if moment.window < 0 or np.isnan(found.probabilities[at][0]):
+        return "Its type is unknown: it has hardly been seen to react to the dog, clear of the fence."
+
+    beliefs, fit = found.probabilities[at], found.fit[at]
+    first, second = np.argsort(-beliefs)[:2]
+    kind = names[analysis.recogniser.decide(beliefs)]
+    seen = f"It has reacted to the dog for {found.n_reacted[at]:,} steps."
+    pace = f"Lately it has walked {found.step_length[at]:.2f} m a step"
+    if kind == UNKNOWN:
+        return (
+            f"Its type is unknown: {describe(names[first])} at {beliefs[first]:.0%} is too close "
+            f"to {describe(names[second])} at {beliefs[second]:.0%}. {seen}"
+        )
+    if kind == UNFAMILIAR:
+        rival = beliefs[:-1].argmax()
+        return (
+            f"No known type fits it ({_percent(beliefs[first])} sure). {seen} {pace}. The nearest, "
+            f"{describe(names[rival])}, walks {analysis.recogniser.kinds[names[rival]].speed:g} m and "
+            f"could have steered as it did in {fit[rival]:.0%} of those steps.{_habits(moment)}"
+        )
+    rival = next(other for other in np.argsort(-beliefs[:-1]) if other != first)
+    return (
+        f"It is a {describe(kind)} sheep ({_percent(beliefs[first])} sure). {seen} {pace}, and "
+        f"steered as that type could in {fit[first]:.0%} of steps. For the next likeliest, "
+        f"{describe(names[rival])}, which walks {analysis.recogniser.kinds[names[rival]].speed:g} m, "
+        f"it is {fit[rival]:.0%}.{_habits(moment)}"
+    ).replace("It is a unw", "It is an unw")
+
+
+def _habits(moment: Moment) -> str:
+    """The weights that clearly differ from a classic sheep's."""
+    values, errors = moment.analysis.findings.traits[moment.window, moment.sheep]
+    habits = [
+        f"{words[bool(value > usual)]} ({value:.1f} against {usual:g})"
+        for words, value, error, usual in zip(HABITS, values, errors, KINDS["A7"], strict=False)
+        if abs(value - usual) > max(2 * error, 0.15 * usual)
+    ]
+    return f" Beside a classic sheep it {' and '.join(habits)}." if habits else ""
+
+
+def _percent(probability: float) -> str:
+    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def why_attention(moment: Moment) -> str:
+    if moment.window < 0:
+        return "No window is complete yet."
+    markers = moment.analysis.findings.markers[moment.window]
+    shares = interaction_shares(markers)
+    if not shares[moment.sheep] > 0:
+        return "It is no attention point: it has no measurable part in the flock's interaction."
+    points, sizes = attention_points(shares, moment.eta), np.fmax(np.abs(markers[:, INTERACTION]), 0)
+    strongest = MARKERS[INTERACTION[(sizes[moment.sheep] / (sizes.sum(axis=0) + EPS)).argmax()]]
+    return (
+        f"It is {'an' if points[moment.sheep] else 'no'} attention point: it holds "
+        f"{shares[moment.sheep]:.1%} of the flock's interaction, and the top {points.sum()} sheep "
+        f"together reach {moment.eta:.0%}. Its largest part is in “{strongest.meaning.lower()}”."
+    )
+
+
+def why_situation(moment: Moment) -> str:
+    analysis, frame = moment.analysis, moment.frame
+    situation = analysis.labels(frame).situation
+    if situation == "finished":
+        return "The flock has reached the goal."
+    before = max(frame - 1, 0)
+    flock, dog = analysis.sheep[before, analysis.findings.free[before]], analysis.dog[before]
+    if situation == UNKNOWN or np.isnan(dog) or not len(flock):
+        return "No step of a dog has been seen here that says what it is doing."
+    if situation == "approaching":
+        return f"The nearest sheep is {np.abs(flock - dog).min():.0f} m from the dog, too far to sense it."
+    centre = flock.mean()
+    strayed = np.abs(flock - centre).max()
+    if situation == "collecting":
+        return f"The dog's last steps make for the far side of a stray, {strayed:.0f} m from the flock's centre."
+    return (
+        f"The dog's last steps keep it behind the flock, {abs(dog - centre):.0f} m from its centre, "
+        f"and it fetches no sheep; the furthest is {strayed:.0f} m out."
+    )
+
+
+def why_flock(moment: Moment) -> str:
+    labels = moment.analysis.labels(moment.frame)
+    counts = ", ".join(f"{n} {describe(kind)}" for kind, n in Counter(labels.kinds).most_common())
+    mixed = {True: " The flock is mixed.", False: " The flock is all of one type.", None: ""}
+    if labels.scenario in SCENARIOS:
+        shares = ", ".join(f"{share}% {kind}" for kind, share in SCENARIOS[labels.scenario].items())
+        verdict = f"That fits {describe(labels.scenario)}, which is {shares}."
+    elif labels.scenario == UNKNOWN:
+        verdict = "That is too little to name a scenario."
+    else:
+        verdict = "That fits none of the eleven scenarios."
+    return f"The observer counts {counts}. {verdict}{mixed[labels.mixed]}"
+
+
+REASONS = {
+    "situation": why_situation,
+    "kind": why_kind,
+    "scenario": why_flock,
+    "mixed": why_flock,
+    "attention": why_attention,
+}

@@ -1,0 +1,124 @@
+"""Each sheep's weights, estimated from its steps, with standard errors.
+
+The part e of F that lies across a step is pure noise under the true weights. Least squares would
+shrink the weights to hide it, so two things that are known about it are solved for instead:
+
+- It is unrelated to anything known before the step, such as the part of each force that lies
+  across the *expected* step. These instruments give the ratios of the weights.
+- Its mean square is half the square of the world's noise. This gives their scale.
+
+The estimate pools all steps since the sheep last changed. A change shows as a run of steps that
+no noise could explain, or that are too straight; the estimate then starts again from those steps.
+"""
+
+import numpy as np
+
+from shepherdabm.arrays import EPS, Array
+from shepherdabm.kinds import KINDS, TRAIT_RANGE
+from shepherdabm.recognition.responses import SLACK, Steps, misfit
+from shepherdabm.world import World
+
+FIRST_GUESS = KINDS["A7"][:3]
+PRIOR = np.eye(3)  # the first guess, and the old estimate after a change, are good to about 1
+WEAKEST_FORCE = 0.4  # below this, noise rather than the weights decides the step
+MEMORY = 1500  # steps, so that even a change too small to detect is followed in the end
+# Two running sums watch for a change: of steps that no noise explains, and of less noise than
+# there should be. Each is allowed so much a step, and raises its alarm at so much in all.
+TOLERATED = np.array([0.06, -0.75])
+ALARM = np.array([2.5, 7.0])
+FIT_MEMORY = 120  # steps over which the fit is judged
+WORST_FIT = 0.2  # share of surprising or uneven steps above which the model does not apply
+# Sheep that all seem to change more often than this, per step, are in some other world.
+MOST_CHANGES = 0.015
+FEWEST_STEPS = 10
+LARGEST_ERROR = 0.5  # a weight that is less certain has not been measured
+
+
+class Traits:
+    """Follows the cohesion, separation, dog repulsion and speed of N sheep."""
+
+    def __init__(self, n_sheep: int, world: World) -> None:
+        self.world = world
+        self.variance = max(world.noise, SLACK) ** 2 / 2  # of the noise across a step
+        self.weights = np.tile([world.inertia, *FIRST_GUESS], (n_sheep, 1))
+        self.guess = self.weights[:, 1:].copy()
+        self.information = np.tile(PRIOR, (n_sheep, 1, 1))
+        self.covariance = np.linalg.inv(self.information)
+        # Sums of products of the four forces across the step, the three instruments, and one: since
+        # the last change, and since each alarm began to rise.
+        self.moments = np.zeros((n_sheep, 8, 8))
+        self.suspect = np.zeros((n_sheep, len(ALARM), 8, 8))
+        self.alarm = np.zeros((n_sheep, len(ALARM)))
+        self.fit = np.zeros((3, n_sheep))  # fading counts of steps, poor steps and changes
+        self.speed = np.zeros((2, n_sheep))  # mean and standard error, in the latest block
+
+    def add(self, steps: Steps) -> None:
+        """Take in a few steps."""
+        forces = steps.forces.transpose(1, 0, 2)  # (N, T, 4)
+        expected = forces @ self.weights[..., None]  # F, (N, T, 1)
+        size = np.abs(expected)
+        instruments = (forces[..., 1:] * expected.conj()).imag / (size + EPS)
+        strong = size > WEAKEST_FORCE
+        terms = np.concatenate([forces.imag, instruments, strong], axis=-1) * strong
+        new = terms.mT @ terms
+
+        across = forces.imag[..., 1:]
+        doubt = np.sqrt(np.vecdot(across @ self.covariance, across))
+        surprises = misfit(expected[..., 0]) > self.world.noise + SLACK + 2 * doubt
+        count = steps.reacted.sum(axis=0)
+        signs = [surprises * 1.0, -expected[..., 0].imag ** 2 / self.variance]
+        signs = ((np.stack(signs, axis=-1) - TOLERATED) * strong).sum(axis=1)
+        self.alarm = np.maximum(self.alarm + signs / ALARM, 0)
+        self.suspect = (self.suspect + new[:, None]) * (self.alarm > 0)[..., None, None]
+        self.moments = self.moments * np.exp(count / -MEMORY)[:, None, None] + new
+        changed, alarm = np.nonzero(self.alarm > 1)
+        if len(changed):
+            self.moments[changed] = self.suspect[changed, alarm]
+            self.guess[changed] = self.weights[changed, 1:]
+            self.suspect[changed] = self.alarm[changed] = 0
+        self._solve()
+
+        poor = surprises.T | (steps.unevenness > 0.05 * steps.length)
+        self.fit = self.fit * np.exp(count / -FIT_MEMORY) + (count, poor.sum(axis=0), 0 * count)
+        self.fit[2, changed] += 1
+        divisor = np.maximum(count, 1)
+        mean = steps.length.sum(axis=0) / divisor
+        scatter = np.sqrt(((steps.length - mean * steps.reacted) ** 2).sum(axis=0))
+        np.copyto(self.speed, (mean, scatter / divisor), where=count > 0)
+
+    def estimate(self) -> Array:
+        """(N, 2, 4) each trait and its standard error, or NaN where the fit does not support it."""
+        found = np.empty((len(self.weights), 2, 4))
+        found[:, 0, :3], found[:, :, 3] = self.weights[:, 1:], self.speed.T
+        found[:, 1, :3] = np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
+        count, poor, changes = self.fit
+        fits = (count >= FEWEST_STEPS) & (poor <= WORST_FIT * count)
+        # One erratic sheep must not condemn the rest.
+        fits &= np.minimum(changes, 1 + 2 * MOST_CHANGES * count).sum() <= 2 + MOST_CHANGES * count.sum()
+        supported = fits[:, None] & (found[:, 1] < LARGEST_ERROR)
+        return np.where(supported[:, None], found, np.nan)
+
+    def markers(self, kinds: Array) -> Array:
+        """(N, K + 8) for a classifier: how far the estimate is from each of (K, 4) types, given
+        its errors; the estimate and its errors; and how poor the fit is."""
+        gap = kinds[:, :3] - self.weights[:, None, 1:]
+        logged = [
+            1 + np.vecdot(gap @ self.information, gap),
+            0.2 + self.weights[:, 1:],
+            self.covariance.diagonal(axis1=1, axis2=2),
+            (0.01 + self.fit[1:] / (self.fit[0] + 1)).T,
+        ]
+        return np.log(np.concatenate(logged, axis=1))
+
+    def _solve(self) -> None:
+        """One Gauss-Newton step toward both conditions, each weighed by its precision."""
+        moments, count = self.moments / self.variance, self.moments[:, 7, 7, None]
+        sums = np.vecdot(moments[:, :7, :4], self.weights[:, None])  # of e times each term
+        excess = np.vecdot(sums[:, :4], self.weights)[:, None] - count  # of the sum of squares
+        slope = 2 * sums[:, 1:4]
+        weighed = slope * 2 / np.maximum(count, 1)  # a square of this noise has variance 1/2
+        self.information = moments[:, 4:7, 4:7] + weighed[..., None] * slope[:, None] + PRIOR
+        self.covariance = np.linalg.inv(self.information)
+        pull = sums[:, 4:] + weighed * excess + (self.weights[:, 1:] - self.guess) @ PRIOR
+        weights = self.weights[:, 1:] - np.vecdot(self.covariance, pull[:, None])
+        self.weights[:, 1:] = np.minimum(np.maximum(weights, 0), TRAIT_RANGE.high)
