@@ -1,6 +1,7 @@
 """Checks on what users give us. Every refusal is one line that names the cause."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
@@ -60,6 +61,14 @@ class Choice:
 
 def _plain(value: Any) -> str:
     return str(value).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def number(text: str) -> Any:
+    """Typed text as a number. What is none stays text, for a `Range` to refuse by name."""
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text.strip()
 
 
 def option(default: Any, meaning: str, valid: Range | Choice | None = None) -> Any:

@@ -1,10 +1,12 @@
 """The observer's settings, the same for a model and for `observe`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from math import floor
 from typing import Any
 
-from shepherdabm.arrays import EPS
+import numpy as np
+
+from shepherdabm.arrays import EPS, Array
 from shepherdabm.checks import Choice, InputError, Range, check_options, option
 from shepherdabm.world import LENGTH
 
@@ -27,6 +29,12 @@ class Settings:
     def __post_init__(self) -> None:
         check_options(self)
 
+    @classmethod
+    def from_options(cls, options: dict[str, Any]) -> "Settings":
+        """Like `Settings(**options)`, but a misspelt name is refused with the valid ones."""
+        names = Choice([spec.name for spec in fields(cls)])
+        return cls(**{names.check("a setting", name): value for name, value in options.items()})
+
     @property
     def stride(self) -> int:
         """Frames from one window to the next."""
@@ -35,6 +43,10 @@ class Settings:
     def n_windows(self, n_frames: int) -> int:
         """How many whole windows lie in so many frames."""
         return max(0, (n_frames - self.window) // self.stride + 1)
+
+    def window_ends(self, n_frames: int) -> Array:
+        """The last frame of each of them."""
+        return np.arange(self.window - 1, n_frames, self.stride)
 
     def check_flock(self, n_sheep: int) -> None:
         """Refuse a window that would not fit in memory."""

@@ -68,10 +68,10 @@ class Truth:
         """(T, N) the known type that those weights match, or "unfamiliar"."""
         return self.kinds_at(np.arange(len(self.situation_codes)))
 
-    def weights_at(self, frames: Any) -> Array:
-        """`weights[frames]`, for one frame or an array of them."""
+    def weights_at(self, frames: Any, sheep: Any = slice(None)) -> Array:
+        """`weights[frames, sheep]`, for one frame or an array of them."""
         states, which = self._states(frames)
-        return states[which]
+        return states[which, sheep]
 
     def kinds_at(self, frames: Any) -> Array:
         """`kinds[frames]`, for one frame or an array of them."""

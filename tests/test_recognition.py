@@ -16,7 +16,7 @@ from shepherdabm.recognition import attention_points, interaction_shares, recogn
 from shepherdabm.recognition.association import association_scores, association_weights, cluster
 from shepherdabm.recognition.recogniser import BUILT_IN
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
-from shepherdabm.scoring import Marks, balanced_accuracy, reacting_steps
+from shepherdabm.scoring import Marks, balanced_accuracy, reacted
 
 EVERY_KIND = ", ".join(KINDS)
 
@@ -39,9 +39,11 @@ def test_types_and_traits_of_a_varied_flock(varied):
     report = varied.observer.report()
     assert type_accuracy(report, varied) > 0.98
     rows, true = latest(report), varied.truth.birth_weights
-    assert np.median(np.abs(rows[list(TRAITS)] / true - 1), axis=0).max() < 0.05
-    errors = np.abs(rows[list(TRAITS)] - true).to_numpy() / rows.filter(like="_se").to_numpy().clip(1e-9)
-    assert 0.85 < np.mean(errors[:, :3] < 2) and np.median(errors[:, :3]) > 0.3
+    assert (rows[list(TRAITS)] / true - 1).abs().fillna(1).median().max() < 0.05
+    errors = np.abs(rows[list(TRAITS)] - true).to_numpy() / rows.filter(like="_se").to_numpy().clip(
+        1e-9
+    )
+    assert np.mean(errors[:, :3] < 2) > 0.85 and np.nanmedian(errors[:, :3]) > 0.3
     assert_allclose(rows.filter(regex="^p_").sum(axis=1), 1)
     assert report.scenarios.iloc[-1][["scenario", "mixed"]].tolist() == ["none", True]
 
@@ -85,7 +87,7 @@ def test_a_change_is_followed_and_logged(simulate):
     assert event["sheep"] == 0 and event["frame"] < 260
     assert "nomad (A4)" in report.why("kind", sheep=0)
     assert "flees the dog more" in report.why("kind", sheep=0)
-    assert "It is a classic (A7)" in report.why("kind", 200, sheep=0)
+    assert "Its type is classic (A7)" in report.why("kind", 200, sheep=0)
 
 
 def test_a_strange_type_is_unfamiliar_and_its_weights_are_read(simulate):
@@ -154,7 +156,7 @@ def test_collecting_is_told_from_driving(simulate, factor):
     ],
 )
 def test_scenarios_from_counts(counts, scenario, mixed):
-    rows = {kind: row for kind, row in zip([*KINDS, "unfamiliar"], np.eye(8), strict=True)}
+    rows = dict(zip([*KINDS, "unfamiliar"], np.eye(8), strict=True))
     beliefs = [rows.get(kind, np.full(8, np.nan)) for kind, n in counts.items() for _ in range(n)]
     flock = recognise_flocks(np.array([beliefs]), tuple(KINDS))
     assert SCENARIO_LABELS[flock.scenario[0]] == scenario
@@ -204,7 +206,12 @@ def test_the_graph_grows_with_the_run(herded):
     graph = report.graph()
     assert list(graph) == list(range(20))
     assert sum(score for _, score in graph.nodes(data="score")) == pytest.approx(1)
-    assert 0 == report.graph(5).size("weight") < report.graph(200).size("weight") < graph.size("weight")
+    assert (
+        0
+        == report.graph(5).size("weight")
+        < report.graph(200).size("weight")
+        < graph.size("weight")
+    )
     assert report.graph(n_clusters=1)[0][1]["weight"] == len(report.scenarios)
 
 
@@ -233,8 +240,10 @@ def test_every_label_has_a_reason(herded):
 
 def test_reacting_by_hand():
     x = np.array([[100, 101, 101, 102], [248, 249, 250, 249], [10, 11, 12, 13]]).T
-    tracks = Tracks(np.stack([x, x * 0 + 100], -1), np.tile([170, 100], (4, 1)), world=World(sensing_radius=99))
-    assert reacting_steps(tracks).T.tolist() == [[0, 1, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0]]
+    tracks = Tracks(
+        np.stack([x, x * 0 + 100], -1), np.tile([170, 100], (4, 1)), world=World(sensing_radius=99)
+    )
+    assert reacted(tracks).T.tolist() == [[0, 1, 0, 1], [0, 1, 0, 0], [0, 0, 0, 0]]
 
 
 def test_the_built_in_recogniser_is_small_plain_data():

@@ -1,1 +1,7 @@
 """The Solara page. It shows and steers; the science is all in the layers below."""
+
+from typing import Any
+
+LAUNCH_OPTIONS: dict[
+    str, Any
+] = {}  # model parameters from the command, for every browser's first run

@@ -1,71 +1,62 @@
 """The page's layout."""
 
+import gc
 from typing import Any
 
 import solara
+from solara import v
 
-from shepherdabm.app import views
-from shepherdabm.app.session import Session
-from shepherdabm.app.widgets import STATIC, Field, Panels, Player
-from shepherdabm.checks import InputError
-from shepherdabm.kinds import SCENARIOS
+from shepherdabm.app import LAUNCH_OPTIONS
+from shepherdabm.app.bench import Bench
+from shepherdabm.app.controls import DogControls, RunControls, SheepControls
+from shepherdabm.app.widgets import STATIC
+
+WELCOME = (
+    "A dog herds sheep of hidden types, and an observer that sees only positions works out what "
+    "is going on. Click a sheep, drag its dog repulsion, and watch the observer notice."
+)
+STYLE = (STATIC / "page.css").read_text("utf-8")
+
+gc.freeze()  # the libraries' objects stay for good; without them a collection takes no time
+gc.enable()  # the command turns it off while they load
 
 
-class Bench:
-    """Joins a session to the widgets that show it."""
-
-    def __init__(self) -> None:
-        self.session = Session()
-        self.field = Field(colourings=[("true", "true type")])
-        self.player, self.panels = Player(), Panels(markers=views.MARKER_WORDS)
-        self.player.on_msg(self._obey)
-        self.show()
-
-    def show(self) -> None:
-        self.field.view = views.field_view(self.session)
-        self.player.view = views.player_view(self.session)
-        self.panels.view = views.panels_view(self.session)
-
-    def _obey(self, widget: Any, message: dict[str, Any], buffers: Any) -> None:
-        match message:
-            case {"do": "advance", "steps": int(steps)}:
-                self.session.advance(steps)
-            case {"do": "seek", "frame": int(frame)}:
-                self.session.seek(frame)
-            case {"do": "reset"}:
-                self.session.reset()
-        self.show()
-        widget.send({})
+@solara.component
+def Message(bench: Bench) -> None:
+    text, refusal = bench.message.value
+    classes = "message" + " refusal" * refusal + " news" * bool(text)
+    v.Html(
+        tag="div",
+        class_=classes,
+        children=[text or WELCOME],
+        attributes={"role": "status", "title": text},
+    )
 
 
 @solara.component
 def Page() -> None:
-    bench = solara.use_memo(Bench, [])
-    problem = solara.use_reactive("")
-
-    def restart(**options: Any) -> None:
-        try:
-            bench.session.reset(**options)
-            bench.show()
-            problem.set("")
-        except InputError as error:
-            problem.set(str(error))
-
+    bench = solara.use_memo(lambda: Bench(**LAUNCH_OPTIONS), [])
+    solara.use_effect(lambda: bench.close, [])
     solara.Title("shepherdabm")
-    solara.Style((STATIC / "page.css").read_text("utf-8"))
-    options = bench.session.options
+    solara.Style(STYLE)
     with solara.Div(classes=["bench"]):
-        solara.v.Html(tag="header", children=[solara.v.Html(tag="h1", children=["shepherdabm"])])
-        with solara.Div(classes=["card", "controls"]):
-            solara.Select(
-                "Scenario", [*SCENARIOS], options["scenario"], lambda s: restart(scenario=s)
-            )
-            solara.InputInt("Seed", options["run_seed"], lambda seed: restart(run_seed=seed))
-            solara.Text(problem.value)
+        with v.Html(tag="header"):
+            v.Html(tag="h1", children=["shepherdabm"])
+            Message(bench)
+            solara.Div(children=[bench.files])
+        SideBar(bench)
         with solara.Div(classes=["stage"]):
             solara.Div(classes=["card", "holder"], children=[bench.field])
             solara.Div(classes=["card", "holder"], children=[bench.player])
         solara.Div(classes=["card", "holder"], children=[bench.panels])
+
+
+@solara.component
+def SideBar(bench: Bench) -> None:
+    with solara.Div(classes=["card", "controls"]):
+        for place, controls in enumerate((SheepControls, DogControls)):
+            controls(bench).key(f"{place} {bench.run.value}")  # they start afresh with each run
+        RunControls(bench, bench.run.value)
 
 
 @solara.component

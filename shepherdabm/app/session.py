@@ -1,41 +1,130 @@
-"""One browser's run, and where in it the user is looking."""
+"""One browser's run, live or replayed, and where in it the user is looking."""
 
+from dataclasses import replace
+from time import perf_counter
 from typing import Any
 
-from shepherdabm.herding import ShepherdModel
-from shepherdabm.observation import Analysis
+from shepherdabm.app.tally import Tally
+from shepherdabm.checks import InputError
+from shepherdabm.experiments.runs import snapshot
+from shepherdabm.herding import Sheep, ShepherdModel
+from shepherdabm.observation import Analysis, Report
+from shepherdabm.recordings import SavedRun
+from shepherdabm.settings import Settings
 from shepherdabm.truth import Truth
 
-OPENING = {"scenario": "S4", "run_seed": 1}
+OPENING: dict[str, Any] = {
+    "scenario": "S4",
+    "n_sheep": 20,
+    "layout": "paddock",
+    "run_seed": 11,
+    "window": 20,
+}
+PATIENCE = 0.02  # seconds of stepping, after which the page is answered with what there is
 
 
 class Session:
-    def __init__(self) -> None:
-        self.run = 0
-        self.options: dict[str, Any] = dict(OPENING)
-        self.reset()
+    """Whatever refuses its input raises InputError and leaves the run as it was."""
 
-    @property
-    def analysis(self) -> Analysis:
-        return self.model.observer.analysis
+    model: ShepherdModel | None  # None while a file is replayed
+    saved: SavedRun
 
-    @property
-    def truth(self) -> Truth:
-        return self.model.truth
+    def __init__(self, **options: Any) -> None:
+        self.options = OPENING | options
+        self.run = 0  # counts the runs shown, so that the page can tell a new one
+        self.colour_by, self.tab = "recognised", "flock"
+        self.restart()
+
+    def restart(self, **options: Any) -> None:
+        """Simulate afresh, with some parameters changed."""
+        model = ShepherdModel(**self.options | options)
+        self.options |= options
+        self._begin(model, snapshot(model), model.observer.analysis)
+
+    def replay(self, saved: SavedRun) -> None:
+        settings = Settings.from_options(saved.settings)
+        sheep, dog, goal = saved.tracks.points()
+        analysis = Analysis(saved.tracks.n_sheep, goal, saved.world, settings)
+        analysis.update(sheep, dog)
+        self._begin(None, saved, analysis)
+
+    def _begin(self, model: ShepherdModel | None, saved: SavedRun, analysis: Analysis) -> None:
+        self.model, self.saved, self.analysis = model, saved, analysis
+        self.settings, self.tally = analysis.settings, Tally(analysis)
+        self.run, self.frame = self.run + 1, 0
+        self.selected: int | None = None
+        if self.colour_by not in self.colourings():
+            self.colour_by = self.colourings()[0]
+        self._catch_up()
+
+    def colourings(self) -> list[str]:
+        """What there is to colour by, besides the markers."""
+        return (
+            ["recognised"] * bool(self.analysis.world)
+            + ["true"] * bool(self.saved.truth)
+            + ["share"]
+        )
 
     @property
     def last(self) -> int:
-        return self.model.tick
+        return self.analysis.n_frames - 1
 
-    def reset(self, **options: Any) -> None:
-        self.model = ShepherdModel(**self.options | options)
-        self.options |= options
-        self.run, self.frame = self.run + 1, 0
+    @property
+    def window(self) -> int:
+        """The latest whole window at the frame in view, or -1."""
+        return self.settings.n_windows(self.frame + 1) - 1
+
+    @property
+    def ended(self) -> bool:
+        return self.frame == self.last and not (self.model and self.model.running)
 
     def advance(self, steps: int) -> None:
-        for _ in range(self.frame + steps - self.last):
-            self.model.step()
-        self.seek(self.frame + steps)
+        """Move through what has happened, and simulate beyond it."""
+        wanted, deadline = self.frame + steps, perf_counter() + PATIENCE
+        while (
+            self.model and self.model.running and self.last < wanted and perf_counter() < deadline
+        ):
+            for _ in range(min(wanted - self.last, self.settings.stride)):
+                self.model.step()
+            self._catch_up()
+        self.seek(wanted)
 
     def seek(self, frame: int) -> None:
         self.frame = min(max(frame, 0), self.last)
+
+    def members(self, target: int | str) -> list[Sheep]:
+        """One sheep by its place, or all that were born as a type."""
+        sheep = self.model.sheep if self.model else []
+        return [each for each in sheep if target in (each.index, each.kind)]
+
+    def change(self, agents: list[Any], **values: Any) -> None:
+        """Set live parameters. They act on the newest step, so the view goes there."""
+        if not (self.model and self.model.running):
+            raise InputError(
+                "this run is over; press Reset, or pick a scenario, to change a live one"
+            )
+        for agent in agents:
+            for name, value in values.items():
+                setattr(agent, name, value)
+        self._catch_up()
+        self.seek(self.last)
+
+    def set_eta(self, eta: float) -> None:
+        self.settings = replace(self.settings, eta=eta)
+        if self.model:
+            self.model.observer.eta = eta
+            self._catch_up()
+
+    def keep(self) -> tuple[SavedRun, Report]:
+        saved = snapshot(self.model) if self.model else self.saved
+        saved = replace(saved, settings=dict(vars(self.settings)))
+        return saved, Report(self.analysis, saved.tracks, self.settings)
+
+    def true_kinds(self) -> list[str] | None:
+        return self.truth.kinds_at(self.frame).tolist() if self.truth else None
+
+    def _catch_up(self) -> None:
+        if self.model:
+            self.analysis = self.model.observer.analysis
+        self.truth: Truth | None = self.model.truth if self.model else self.saved.truth
+        self.tally.update(self.truth)

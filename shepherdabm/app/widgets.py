@@ -37,5 +37,11 @@ class Player(View):
 class Panels(View):
     """What the observer makes of it."""
 
-    _esm = _module("heatmap", "panels")
+    _esm = _module("flock", "sheep", "ties", "panels")
     markers: Any = traitlets.List().tag(sync=True)
+
+
+class Files(anywidget.AnyWidget):
+    """Buttons to download the run and to open files."""
+
+    _esm = _module("files")

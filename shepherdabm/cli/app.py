@@ -1,12 +1,15 @@
 """`shepherdabm app`: serve the page on loopback, with nothing fetched and nothing sent."""
 
+import gc
 import os
 import socket
 import sysconfig
 import warnings
 from pathlib import Path
 
+from shepherdabm.app import LAUNCH_OPTIONS
 from shepherdabm.checks import InputError, Range
+from shepherdabm.settings import Settings
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8765, 8865)
@@ -21,13 +24,19 @@ SOLARA_SETTINGS = {
 }
 
 
-def main(port: int | None = None, no_open: bool = False) -> None:
+def main(port: int | None = None, no_open: bool = False, recogniser: str | None = None) -> None:
     ports = USUAL_PORTS if port is None else [Range(1, 65535, whole=True).check("port", port)]
     free = next(filter(_is_free, ports), None)
     if free is None:
         raise InputError(f"port {ports[0]} is in use; choose another with --port")
+    if recogniser:
+        from shepherdabm.recognition import load_recogniser
+
+        own = load_recogniser(recogniser)
+        LAUNCH_OPTIONS.update(recogniser=own, window=own.window or Settings.window)
     os.environ.update(SOLARA_SETTINGS)
     warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks
+    gc.disable()  # until the page is loaded: a quarter of start-up is otherwise spent on it
     from solara.__main__ import cli  # it reads its settings on import
 
     flags = ["--host", HOST, "--port", str(free), "--no-open" if no_open else "--open"]

@@ -3,13 +3,12 @@
 import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shepherdabm.checks import Choice, InputError
+from shepherdabm.checks import Choice, InputError, number
 from shepherdabm.parameters import Parameters
 from shepherdabm.settings import Settings
 
@@ -49,8 +48,11 @@ def build_parser() -> ArgumentParser:
     )
     app.add_argument("--no-open", action="store_true", help="do not open a browser")
 
+    app.add_argument("--recogniser", metavar="FILE", help="a file from `shepherdabm train`")
+
     run = command("run", "Simulate and observe one run.")
     _add_out(run)
+    run.add_argument("--animate", type=Path, metavar="FILE.gif", help="draw the run")
     run.add_argument("--repeat", type=Path, metavar="DIR", help="repeat a saved run")
     run.add_argument(
         "--seed", "--run-seed", dest="run_seed", type=number, help="default: drawn and recorded"
@@ -61,23 +63,21 @@ def build_parser() -> ArgumentParser:
     _add_out(train, "FILE", "where to write it (default: recogniser.json)")
     train.add_argument("--types", nargs="+", help="types to add, such as 'timid(2.5, 1, 2.5, 1)'")
     train.add_argument("--window", type=number, help="the one window it is for (default: any)")
-    train.add_argument("--runs", dest="n_runs", type=number, help="runs to learn from (default: 1,100)")
+    train.add_argument(
+        "--runs", dest="n_runs", type=number, help="runs to learn from (default: 1,100)"
+    )
 
     evaluate = command("evaluate", "Print how right the observer is on runs that it never saw.")
-    evaluate.add_argument("--seeds", dest="n_seeds", type=number, help="of each scenario (default: 10)")
+    evaluate.add_argument(
+        "--seeds", dest="n_seeds", type=number, help="of each scenario (default: 10)"
+    )
     _add_fields(evaluate, "the observer", Settings)
     return parser
 
 
-def number(text: str) -> Any:
-    """What is not a number stays text, for the check that knows the valid values to refuse."""
-    for kind in (int, float):
-        with suppress(ValueError):
-            return kind(text)
-    return text
-
-
-def _add_out(parser: ArgumentParser, kind: str = "DIR", what: str = "folder for the results") -> None:
+def _add_out(
+    parser: ArgumentParser, kind: str = "DIR", what: str = "folder for the results"
+) -> None:
     parser.add_argument("--out", type=Path, metavar=kind, help=what)
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
 

@@ -12,7 +12,7 @@ from shepherdabm.cli.words import findings
 from shepherdabm.experiments.runs import check_repeat, restart, save_run
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.kinds import describe
-from shepherdabm.recordings import check_folder, load_run
+from shepherdabm.recordings import check_file, check_folder, load_run, whole_file
 from shepherdabm.scoring import Marks
 
 
@@ -20,6 +20,7 @@ def main(
     out: Path | None = None,
     overwrite: bool = False,
     repeat: Path | None = None,
+    animate: Path | None = None,
     weights: Sequence[str] = (),
     observed: bool = True,
     **options: Any,
@@ -35,6 +36,10 @@ def main(
     )
     if out:
         check_folder(out, overwrite)
+    if animate:
+        check_file(animate, overwrite)
+        if animate.suffix.lower() != ".gif" or not observed:
+            raise InputError("--animate needs a name that ends in .gif, and an observed run")
 
     n_steps = saved.tracks.n_frames - 1 if saved else model.max_steps
     for _ in tqdm(range(n_steps), desc="herding", unit="step", leave=False):
@@ -47,6 +52,12 @@ def main(
     if out:
         save_run(model, out, overwrite=overwrite)
         print(f"Saved in {out}")
+    if animate:
+        from shepherdabm import plots  # matplotlib is slow to import
+
+        with whole_file(animate) as scratch:
+            plots.animate(model.observer.report(), scratch, model.truth)
+        print(f"Drawn in {animate}")
 
 
 def summary(model: ShepherdModel) -> list[str]:
@@ -59,6 +70,8 @@ def summary(model: ShepherdModel) -> list[str]:
     if model.observed:
         report = model.observer.report()
         scores = Marks(report, model.truth).scores()
-        right = (f"{name.split('_')[0]} {share:.1%}" for name, share in scores.items() if share >= 0)
+        right = (
+            f"{name.split('_')[0]} {share:.1%}" for name, share in scores.items() if share >= 0
+        )
         lines += [*findings(report), f"Right: {', '.join(right)}"]
     return lines

@@ -5,5 +5,7 @@ from shepherdabm.observation import Report
 
 def findings(report: Report) -> list[str]:
     shares = report.flock["situation"].value_counts(normalize=True)
-    situations = ", ".join(f"{name} {share:.0%}" for name, share in shares.items() if share >= 0.005)
+    situations = ", ".join(
+        f"{name} {share:.0%}" for name, share in shares.items() if share >= 0.005
+    )
     return [f"Situations: {situations}", report.why("scenario")]

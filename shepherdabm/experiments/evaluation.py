@@ -17,12 +17,17 @@ from shepherdabm.herding import ShepherdModel
 from shepherdabm.kinds import KINDS, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
 from shepherdabm.observation import observe
 from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
-from shepherdabm.scoring import Marks, balanced_accuracy, mean, reacting_steps
+from shepherdabm.scoring import Marks, balanced_accuracy, mean, reacted
 from shepherdabm.settings import Settings
 
 FIRST_SEED = 1000
 CHANGE_AT = 300
-OTHER_MIXES = ("A1:1, A2:1, A3:1, A4:1, A5:1, A6:1, A7:1", "A3:1, A5:1", "A5:3, A7:7", "A2:1, A4:2, A6:1")
+OTHER_MIXES = (
+    "A1:1, A2:1, A3:1, A4:1, A5:1, A6:1, A7:1",
+    "A3:1, A5:1",
+    "A5:3, A7:7",
+    "A2:1, A4:2, A6:1",
+)
 STRANGERS = ("stranger(2.5, 1, 2.5, 1):1, A7:4", "stranger(2.5, 1, 2.5, 1):1")
 MEASURES = {  # what is measured, and its target
     "type": ("type, from a sheep's 50th reacting step", "≥ 99%"),
@@ -31,7 +36,10 @@ MEASURES = {  # what is measured, and its target
     "covered": ("share of the first row that has such confidence", "≥ 90%"),
     "scenario": ("scenario, once every sheep has reacted for 50 steps", "≥ 98%"),
     "mixed": ("mixed or not, likewise", "≥ 99%"),
-    **{trait: (f"median error of {trait.replace('_', ' ')} at step 1,000", "≤ 5%") for trait in TRAITS},
+    **{
+        trait: (f"median error of {trait.replace('_', ' ')} at step 1,000", "≤ 5%")
+        for trait in TRAITS
+    },
     "follows": ("dog repulsion from 1.0 to 1.9: past halfway within 150 reacting steps", "≥ 85%"),
     "relabelled": ("given another type's weights: relabelled within 60 reacting steps", "≥ 90%"),
     "stranger": ("weights 2.5, 1.0, 2.5 end as unfamiliar", "≥ 90%"),
@@ -43,7 +51,10 @@ MEASURES = {  # what is measured, and its target
     "noise 0.3": ("labels given, with 0.3 m of noise", "≥ 95%"),
     "too few": ("labels given, assuming 5 neighbours for 12", "≥ 95%"),
     "too many": ("labels given, assuming 19 neighbours for 12", "≥ 95%"),
-    **{f"factor {f}": (f"collecting against driving, flock radius × {f}", "≥ 97%") for f in (0.7, 1, 1.5)},
+    **{
+        f"factor {f}": (f"collecting against driving, flock radius × {f}", "≥ 97%")
+        for f in (0.7, 1, 1.5)
+    },
     "no world": ("collecting against driving, with no goal and no world", "≥ 90%"),
 }
 
@@ -61,12 +72,18 @@ class Evaluation(NamedTuple):
     confusions: dict[str, pd.DataFrame]  # counts of rows: true labels down, recognised across
 
 
-def evaluate(n_seeds: int = 10, *, progress: bool = False, first_seed: int = FIRST_SEED, **settings: Any) -> Evaluation:
+def evaluate(
+    n_seeds: int = 10, *, progress: bool = False, first_seed: int = FIRST_SEED, **settings: Any
+) -> Evaluation:
     """Score full runs of every scenario. An abstention or NaN is wrong, except in "labels given"."""
     load_recogniser(settings.get("recogniser")).check_window(Settings(**settings).window)
     n_seeds = Range(1, 1000, whole=True).check("seeds", n_seeds)
     flocks = [*SCENARIOS, *OTHER_MIXES, *STRANGERS]
-    cases = [(flock, first_seed + len(flocks) * n + i) for n in range(n_seeds) for i, flock in enumerate(flocks)]
+    cases = [
+        (flock, first_seed + len(flocks) * n + i)
+        for n in range(n_seeds)
+        for i, flock in enumerate(flocks)
+    ]
     rows, pairs = [], defaultdict[str, Counter](Counter)
     trials = in_parallel(partial(_trial, settings=settings), cases, "evaluating", progress)
     for (flock, _), (results, seen) in zip(cases, trials, strict=True):
@@ -78,7 +95,12 @@ def evaluate(n_seeds: int = 10, *, progress: bool = False, first_seed: int = FIR
     table = []
     for measure, (words, target) in MEASURES.items():
         own = runs[runs["measure"] == measure]
-        by_flock = own.groupby("flock")["value"].mean().dropna().sort_values(ascending=measure not in TRAITS)
+        by_flock = (
+            own.groupby("flock")["value"]
+            .mean()
+            .dropna()
+            .sort_values(ascending=measure not in TRAITS)
+        )
         worst = (by_flock.index[0], by_flock.iloc[0]) if len(by_flock) else ("", np.nan)
         table.append((words, target, own["value"].mean(), *worst, own["scored"].mean()))
     columns = ["measure", "target", "result", "worst flock", "worst", "scored"]
@@ -88,11 +110,15 @@ def evaluate(n_seeds: int = 10, *, progress: bool = False, first_seed: int = FIR
 
 def _matrix(pairs: Counter) -> pd.DataFrame:
     counts = pd.Series(pairs).unstack(fill_value=0)
-    rows, columns = (sorted(labels, key=lambda label: (len(label), label)) for labels in counts.axes)
+    rows, columns = (
+        sorted(labels, key=lambda label: (len(label), label)) for labels in counts.axes
+    )
     return counts.loc[rows, columns]
 
 
-def _trial(case: tuple[str, int], settings: dict[str, Any]) -> tuple[list[Result], dict[str, Counter]]:
+def _trial(
+    case: tuple[str, int], settings: dict[str, Any]
+) -> tuple[list[Result], dict[str, Counter]]:
     flock, seed = case
     model = _run(flock, seed, **settings)
     marks = Marks(model.observer.report(), model.truth)
@@ -126,27 +152,33 @@ def _type(measure: str, marks: Marks) -> Result:
 
 def _clean(marks: Marks) -> Iterator[Result]:
     report = marks.report
-    sure = report.recogniser.confidence(report.findings.probabilities) >= 0.9
+    sure = report.recogniser.confidence(report.findings.probabilities, report.kinds) >= 0.9
     yield _type("type", marks)
     yield Result("sure", mean(marks.right[sure]), mean(sure))
     yield Result("covered", mean(sure[marks.scored]), mean(marks.scored))
-    mixed = (report.scenarios["mixed"] == (len(set(marks.true[0])) > 1)).fillna(False).to_numpy(bool)
+    mixed = (
+        (report.scenarios["mixed"] == (len(set(marks.true[0])) > 1)).fillna(False).to_numpy(bool)
+    )
     yield Result("mixed", mean(mixed[marks.flock_scored]), mean(marks.flock_scored))
     estimates = report.findings.traits[report.window_ends <= 1000][-1, :, 0]
     errors = np.nan_to_num(np.abs(estimates / marks.truth.birth_weights - 1), nan=1)
-    yield from (Result(trait, error, 1) for trait, error in zip(TRAITS, np.median(errors, 0), strict=True))
+    yield from (
+        Result(trait, error, 1) for trait, error in zip(TRAITS, np.median(errors, 0), strict=True)
+    )
 
 
 def _alone(model: ShepherdModel, settings: dict[str, Any]) -> Result:
     """Thirty windows spread over the run, each shown to an observer that has seen nothing else."""
     tracks, window = model.tracks, model.observer.settings.window
     assert tracks.dog is not None
-    reacted, true, right = reacting_steps(tracks), np.array(model.truth.birth_kinds), []
+    reacts, true, right = reacted(tracks), np.array(model.truth.birth_kinds), []
     for start in np.linspace(0, tracks.n_frames - window, 30).astype(int):
         frames = slice(start, start + window)
-        report = observe(replace(tracks, sheep=tracks.sheep[frames], dog=tracks.dog[frames]), **settings)
+        report = observe(
+            replace(tracks, sheep=tracks.sheep[frames], dog=tracks.dog[frames]), **settings
+        )
         found = np.array(report.recogniser.labels)[report.kinds[0]]
-        right.extend((found == true)[reacted[frames][1:].sum(axis=0) >= 10])
+        right.extend((found == true)[reacts[frames][1:].sum(axis=0) >= 10])
     return Result("alone", mean(np.array(right)), len(right) / (30 * len(true)))
 
 
@@ -188,7 +220,9 @@ def _changes(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result
         """It must hold at the last window within the limit, not merely once before."""
         places = [sheep.index for sheep in changed if since[-1, sheep.index] >= limit]
         results = [done[since[:, i] <= limit, i][-1] for i in places]
-        return Result(measure, mean(np.array(results)), len(places) / len(changed) if changed else np.nan)
+        return Result(
+            measure, mean(np.array(results)), len(places) / len(changed) if changed else np.nan
+        )
 
     yield in_time("relabelled", swapped, marks.right, 60)
     yield in_time("follows", raised, past_halfway, 150)
@@ -196,11 +230,15 @@ def _changes(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result
 
 def _situations(model: ShepherdModel, flock: str, seed: int) -> Iterator[Result]:
     classifier = model.observer.analysis.recogniser.situations
-    runs = {f"factor {f}": _run(flock, seed, flock_radius_factor=f, observed=False) for f in (0.7, 1.5)}
+    runs = {
+        f"factor {f}": _run(flock, seed, flock_radius_factor=f, observed=False) for f in (0.7, 1.5)
+    }
     for measure, run in (runs | {"factor 1": model, "no world": model}).items():
         sheep, dog, goal = run.tracks.points()
-        known = (None, None) if measure == "no world" else (goal, run.world)
-        seen = SituationReader(len(run.sheep), *known, Settings.body_radius).see(sheep, dog)
+        goal, world = (None, None) if measure == "no world" else (goal, run.world)
+        seen = SituationReader(len(run.sheep), goal, world, Settings.body_radius).see(sheep, dog)
         true = run.truth.situation_codes[1:]
         accuracy = balanced_accuracy(classify_situations(seen, classifier), true)
-        yield Result(measure, accuracy, mean(np.isin(run.truth.situations, ["collecting", "driving"])))
+        yield Result(
+            measure, accuracy, mean(np.isin(run.truth.situations, ["collecting", "driving"]))
+        )

@@ -34,8 +34,12 @@ def fit_network(
     model = _scale(features)
     epochs = max(epochs, ceil(FEWEST_ROWS_SEEN / len(labels)))
     network = MLPClassifier(hidden, alpha=0.02, batch_size=min(512, len(labels)), warm_start=True)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # it is stopped early
-        for seed, rate in enumerate(tqdm(LEARNING_RATES, "learning", leave=False, disable=not progress)):
+    with warnings.catch_warnings(
+        action="ignore", category=ConvergenceWarning
+    ):  # it is stopped early
+        for seed, rate in enumerate(
+            tqdm(LEARNING_RATES, "learning", leave=False, disable=not progress)
+        ):
             network.set_params(learning_rate_init=rate, max_iter=epochs, random_state=seed)
             network.fit(features, labels)
     return replace(model, classifier=Network.from_sklearn(network))

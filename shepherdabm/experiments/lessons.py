@@ -24,6 +24,7 @@ from shepherdabm.recognition.sheep import FEWEST_STEPS
 from shepherdabm.recognition.situations import AT_WORK
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
+from shepherdabm.truth import Truth
 
 FIRST_SEED = 1_000_000_000  # of training runs; every accuracy is measured on seeds below it
 ROWS_PER_VIEW = 450
@@ -55,11 +56,12 @@ def sheep_lesson(seed: int, types: dict[str, type[Sheep]], pupil: Recogniser) ->
         window = pupil.window or (20 if rng.random() < 0.7 else round(_log_uniform(rng, 6, 250)))
         settings = Settings(window=window, overlap=max(1 - 15 / window, 0), recogniser=pupil)
         if first_frame:  # a cold start: one window, or a few
-            frames = slice(window + settings.stride * rng.choice([0, 0, 1, 3]))
-            tracks = _cut(tracks, frames)
+            tracks = _cut(tracks, slice(window + settings.stride * rng.choice([0, 0, 1, 3])))
         features, frames, sheep = _features(tracks, settings)
         if len(frames):
-            kinds = UNFAMILIAR if first_frame is None else _kinds(truth, first_frame + frames, sheep)
+            kinds = (
+                UNFAMILIAR if first_frame is None else _kinds(truth, first_frame + frames, sheep)
+            )
             labels = np.broadcast_to(kinds, len(frames))[:, None] == pupil.labels
             kept = rng.permutation(len(frames))[:ROWS_PER_VIEW]
             parts.append(Rows(features[kept].astype(np.float32), labels.argmax(axis=1)[kept]))
@@ -69,8 +71,9 @@ def sheep_lesson(seed: int, types: dict[str, type[Sheep]], pupil: Recogniser) ->
 def situation_lesson(seed: int) -> Rows:
     """Rows for the classifier of collecting (1) against driving (0)."""
     rng = np.random.default_rng(seed)
-    options = _draw_parameters(rng, seed) | {"flock_radius_factor": _log_uniform(rng, 0.4, 2.5)}
-    model = ShepherdModel(scenario=rng.choice(list(SCENARIOS)).item(), **options | {"max_steps": 3000})
+    options = _draw_parameters(rng, seed)
+    options |= {"flock_radius_factor": _log_uniform(rng, 0.4, 2.5), "max_steps": 3000}
+    model = ShepherdModel(scenario=rng.choice(list(SCENARIOS)).item(), **options)
     while model.running:
         model.step()
         if rng.random() < 1 / 4000:
@@ -84,7 +87,9 @@ def situation_lesson(seed: int) -> Rows:
         known = goal if has_goal else None, tracks.world if has_world else None
         seen = SituationReader(tracks.n_sheep, *known, Settings.body_radius).see(sheep, dog)
         for mode in (DRIVING, COLLECTING):
-            kept = rng.permutation(np.flatnonzero((seen.plain == AT_WORK) & (true == mode)))[:n_rows]
+            kept = rng.permutation(np.flatnonzero((seen.plain == AT_WORK) & (true == mode)))[
+                :n_rows
+            ]
             parts.append(Rows(seen.features[kept].astype(np.float32), true[kept] == COLLECTING))
     return join(parts)
 
@@ -95,7 +100,7 @@ def with_noise(tracks: Tracks, noise: float, rng: Generator) -> Tracks:
     return replace(tracks, sheep=rng.normal(tracks.sheep, noise), dog=rng.normal(tracks.dog, noise))
 
 
-def _kinds(truth: Any, frames: Array, sheep: Array) -> Array:
+def _kinds(truth: Truth, frames: Array, sheep: Array) -> Array:
     distinct, which = np.unique(frames, return_inverse=True)
     return truth.kinds_at(distinct)[which, sheep]
 

@@ -43,7 +43,11 @@ def train(
         n_runs: Runs to learn from. Time and memory grow in proportion.
         progress: Show progress bars.
     """
-    own = read_mix(dict.fromkeys(types, 1) if isinstance(types, list | tuple) else types) if types else {}
+    own = (
+        read_mix(dict.fromkeys(types, 1) if isinstance(types, list | tuple) else types)
+        if types
+        else {}
+    )
     classes = {kind: SHEEP_TYPES[kind] for kind in KINDS} | {cls.kind: cls for cls in own}
     Range(1, MAX_TYPES).check("the number of types", len(classes))
     window = None if window is None else check_option(Settings, "window", window)
@@ -61,13 +65,21 @@ def train(
 
     lesson = partial(sheep_lesson, types=classes, pupil=pupil)
     lessons = in_parallel(lesson, seeds, "watching sheep", progress)
-    rows = join([rows._replace(features=rows.features[:, columns].copy()) for rows in lessons if len(rows.labels)])
+    rows = join(
+        [
+            rows._replace(features=rows.features[:, columns].copy())
+            for rows in lessons
+            if len(rows.labels)
+        ]
+    )
     for code in set(range(len(kinds) + 1)) - set(np.unique(rows.labels)):
         raise InputError(f"no {pupil.labels[code]} sheep reacted in {n_runs} runs; raise n_runs")
     if classifier is None:
         if features == "all":  # hidden in half the rows, or the network learns its runs by heart
             rows.features[::2, : len(MARKERS)] = np.nan
-        return replace(pupil, sheep=fit_network(*rows, hidden=(128, 64), epochs=5, progress=progress))
+        return replace(
+            pupil, sheep=fit_network(*rows, hidden=(128, 64), epochs=5, progress=progress)
+        )
     return replace(pupil, sheep=fit_classifier(*rows, classifier))
 
 

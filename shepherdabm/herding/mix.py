@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import new_class
 from typing import Any
 
-from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.checks import Choice, InputError, Range, number
 from shepherdabm.herding.sheep import SHEEP_TYPES, Sheep
 from shepherdabm.kinds import KINDS, NAMES, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
 
@@ -67,11 +67,9 @@ def _from_text(text: str) -> list[tuple[type[Sheep], Any]]:
         if part is None:
             raise InputError(f"cannot read {text[at : at + 40]!r} as part of {_EXAMPLE}")
         kind, weights, share = part.groups()
-        if weights is None:
-            cls = _sheep_type(kind)
-        else:
-            cls = new_type(kind, tuple(map(_number, weights.split(","))))
-        parts.append((cls, _number(share or "1")))
+        values = weights and tuple(map(number, weights.split(",")))
+        cls = _sheep_type(kind) if weights is None else new_type(kind, values)
+        parts.append((cls, number(share or "1")))
         at = part.end()
     return parts
 
@@ -89,11 +87,3 @@ def new_type(kind: str, weights: tuple[Any, ...]) -> type[Sheep]:
         raise InputError(f"{kind} needs four numbers ({', '.join(TRAITS)}), not {len(weights)}")
     body = dict(zip(TRAITS, weights, strict=True))
     return new_class(kind, (Sheep,), {"listed": False}, lambda namespace: namespace.update(body))
-
-
-def _number(text: str) -> Any:
-    """What is not a number stays text, for the range check to name."""
-    try:
-        return float(text)
-    except ValueError:
-        return text.strip()

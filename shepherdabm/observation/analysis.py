@@ -33,6 +33,7 @@ class Findings(NamedTuple):
     free: Array  # (T, N) present and not penned
     markers: Array  # (B, N, 42) with one frame as the unit of time
     probabilities: Array  # (B, N, K + 1) of each type and of "unfamiliar"; NaN before any evidence
+    kind: Array  # (B, N) places in the recogniser's labels
     traits: Array  # (B, N, 2, 4) values and standard errors, with one frame as the unit of time
     n_reacted: Array  # (B, N) steps of evidence so far
     step_length: Array  # (B, N) mean of the recent ones
@@ -64,13 +65,13 @@ class Analysis:
         kinds = np.array(list(self.recogniser.kinds.values()))
         self._situations = SituationReader(n_sheep, goal, world, settings.body_radius)
         self._reader = SheepReader(n_sheep, kinds, world or World())
-        self._beliefs = np.full((n_sheep, len(kinds) + 1), np.nan)
         self._rows = {
             "situation": Rows((), np.int8),
             "shape": Rows((len(SHAPE),)),
             "free": Rows((n_sheep,), bool),
             "markers": Rows((n_sheep, len(MARKERS))),
-            "probabilities": Rows(self._beliefs.shape),
+            "probabilities": Rows((n_sheep, len(kinds) + 1)),
+            "kind": Rows((n_sheep,), np.int8),
             "traits": Rows((n_sheep, 2, len(TRAITS))),
             "n_reacted": Rows((n_sheep,), np.int32),
             "step_length": Rows((n_sheep,)),
@@ -103,18 +104,24 @@ class Analysis:
     def labels(self, frame: int | None = None) -> Labels:
         """What was recognised at a frame, by default the latest."""
         frame = self.n_frames - 1 if frame is None else frame
-        n_windows = self.settings.n_windows(frame + 1)
-        beliefs = self._rows["probabilities"].array[n_windows - 1] if n_windows else self._beliefs * np.nan
-        names, flock = self.recogniser.labels, recognise_flocks(beliefs[None], tuple(self.recogniser.kinds))
-        codes, mixed = self.recogniser.decide(beliefs), flock.mixed[0]
+        window, recogniser = self.settings.n_windows(frame + 1) - 1, self.recogniser
+        beliefs, kinds = self._at(window)
+        flock = recognise_flocks(beliefs[None], tuple(recogniser.kinds))
         return Labels(
             frame=frame,
             situation=SITUATIONS[self._rows["situation"].array[frame]],
-            kinds=[names[code] for code in codes],
-            confidence=self.recogniser.confidence(beliefs),
+            kinds=[*map(recogniser.labels.__getitem__, kinds.tolist())],
+            confidence=recogniser.confidence(beliefs, kinds),
             scenario=SCENARIO_LABELS[flock.scenario[0]],
-            mixed=None if np.isnan(mixed) else bool(mixed),
+            mixed=None if np.isnan(flock.mixed[0]) else bool(flock.mixed[0]),
         )
+
+    def _at(self, window: int) -> tuple[Array, Array]:
+        """The probabilities and labels at a window, or those before the first for -1."""
+        if window >= 0:
+            return self._rows["probabilities"].array[window], self._rows["kind"].array[window]
+        unknown = len(self.recogniser.labels) - 1
+        return np.full((self.n_sheep, unknown), np.nan), np.full(self.n_sheep, unknown)
 
     def _add_frames(self, start: int, stop: int) -> None:
         sheep, dog = _since(self.sheep, start - 1, stop), _since(self.dog, start - 1, stop)
@@ -135,13 +142,14 @@ class Analysis:
         # With no world the forces are unknown, so no step is evidence of a type.
         steps = read_steps(sheep, self.dog[origins], free & bool(self.world), self.world or World())
         evidence = self._reader.see(steps, ends - start)
-        beliefs = np.empty((*evidence.fresh.shape, self._beliefs.shape[1]))
+        old_beliefs, old_kinds = self._at(first - 1)
+        beliefs = np.empty((len(ends), *old_beliefs.shape))
         beliefs[evidence.fresh] = self.classify(sheep_features(markers, evidence, settings))
-        beliefs = carry_forward(beliefs, evidence.fresh, self._beliefs)
-        self._beliefs = beliefs[-1]
+        beliefs = carry_forward(beliefs, evidence.fresh, old_beliefs)
         self._keep(
             markers=markers,
             probabilities=beliefs,
+            kind=self.recogniser.decide(beliefs, old_kinds),
             traits=evidence.traits,
             n_reacted=evidence.n_reacted,
             step_length=evidence.step_length,

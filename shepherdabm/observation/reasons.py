@@ -36,32 +36,32 @@ def why_kind(moment: Moment) -> str:
     if analysis.world is None:
         return "Its type is unknown: types are the model's, and its constants are not known here."
     if moment.window < 0 or np.isnan(found.probabilities[at][0]):
-        return "Its type is unknown: it has hardly been seen to react to the dog, clear of the fence."
+        return (
+            "Its type is unknown: it has hardly been seen to react to the dog, clear of the fence."
+        )
 
-    beliefs, fit = found.probabilities[at], found.fit[at]
+    beliefs, fit, kind = found.probabilities[at], found.fit[at], names[found.kind[at]]
     first, second = np.argsort(-beliefs)[:2]
-    kind = names[analysis.recogniser.decide(beliefs)]
-    seen = f"It has reacted to the dog for {found.n_reacted[at]:,} steps."
-    pace = f"Lately it has walked {found.step_length[at]:.2f} m a step"
+    seen = f"It has reacted to the dog for {found.n_reacted[at]:,} steps"
     if kind == UNKNOWN:
         return (
             f"Its type is unknown: {describe(names[first])} at {beliefs[first]:.0%} is too close "
-            f"to {describe(names[second])} at {beliefs[second]:.0%}. {seen}"
+            f"to {describe(names[second])} at {beliefs[second]:.0%}. {seen}.{_habits(moment)}"
         )
-    if kind == UNFAMILIAR:
-        rival = beliefs[:-1].argmax()
-        return (
-            f"No known type fits it ({_percent(beliefs[first])} sure). {seen} {pace}. The nearest, "
-            f"{describe(names[rival])}, walks {analysis.recogniser.kinds[names[rival]].speed:g} m and "
-            f"could have steered as it did in {fit[rival]:.0%} of those steps.{_habits(moment)}"
-        )
+    seen += f", lately at {found.step_length[at]:.2f} m a step"
     rival = next(other for other in np.argsort(-beliefs[:-1]) if other != first)
+    theirs = analysis.recogniser.kinds[names[rival]]
+    if abs(theirs.speed - found.step_length[at]) > 0.1 * theirs.speed:
+        against = f"walks {theirs.speed:g} m a step"
+    elif fit[rival] < min(0.95, fit[first] if kind != UNFAMILIAR else 1):
+        against = f"could have steered that way in only {fit[rival]:.0%} of its recent steps"
+    else:
+        against = "could have taken its recent steps too, but they are less likely for that type"
+    verdict = "No known type fits it" if kind == UNFAMILIAR else f"Its type is {describe(kind)}"
     return (
-        f"It is a {describe(kind)} sheep ({_percent(beliefs[first])} sure). {seen} {pace}, and "
-        f"steered as that type could in {fit[first]:.0%} of steps. For the next likeliest, "
-        f"{describe(names[rival])}, which walks {analysis.recogniser.kinds[names[rival]].speed:g} m, "
-        f"it is {fit[rival]:.0%}.{_habits(moment)}"
-    ).replace("It is a unw", "It is an unw")
+        f"{verdict} ({_percent(beliefs[first])} sure). {seen}. The next likeliest, "
+        f"{describe(names[rival])}, {against}.{_habits(moment)}"
+    )
 
 
 def _habits(moment: Moment) -> str:
@@ -72,7 +72,10 @@ def _habits(moment: Moment) -> str:
         for words, value, error, usual in zip(HABITS, values, errors, KINDS["A7"], strict=False)
         if abs(value - usual) > max(2 * error, 0.15 * usual)
     ]
-    return f" Beside a classic sheep it {' and '.join(habits)}." if habits else ""
+    unseen = " It has hardly been crowded, so its separation is not known." * bool(
+        np.isnan(values[1]) and values[3] > 0
+    )
+    return f" Beside a classic sheep it {' and '.join(habits)}." * bool(habits) + unseen
 
 
 def _percent(probability: float) -> str:
@@ -86,7 +89,10 @@ def why_attention(moment: Moment) -> str:
     shares = interaction_shares(markers)
     if not shares[moment.sheep] > 0:
         return "It is no attention point: it has no measurable part in the flock's interaction."
-    points, sizes = attention_points(shares, moment.eta), np.fmax(np.abs(markers[:, INTERACTION]), 0)
+    points, sizes = (
+        attention_points(shares, moment.eta),
+        np.fmax(np.abs(markers[:, INTERACTION]), 0),
+    )
     strongest = MARKERS[INTERACTION[(sizes[moment.sheep] / (sizes.sum(axis=0) + EPS)).argmax()]]
     return (
         f"It is {'an' if points[moment.sheep] else 'no'} attention point: it holds "
@@ -109,10 +115,10 @@ def why_situation(moment: Moment) -> str:
     centre = flock.mean()
     strayed = np.abs(flock - centre).max()
     if situation == "collecting":
-        return f"The dog's last steps make for the far side of a stray, {strayed:.0f} m from the flock's centre."
+        return f"The dog is making for the far side of a stray, {strayed:.0f} m from the flock's centre."
     return (
-        f"The dog's last steps keep it behind the flock, {abs(dog - centre):.0f} m from its centre, "
-        f"and it fetches no sheep; the furthest is {strayed:.0f} m out."
+        f"The dog keeps behind the flock, {abs(dog - centre):.0f} m from its centre, "
+        f"and fetches no sheep; the furthest is {strayed:.0f} m out."
     )
 
 

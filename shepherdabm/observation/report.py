@@ -1,7 +1,6 @@
 """The observer's findings as pandas tables."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,12 @@ from shepherdabm.kinds import SITUATIONS, TRAITS
 from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.observation.reasons import REASONS, Moment
-from shepherdabm.recognition import association, attention_points, interaction_shares, recognise_flocks
+from shepherdabm.recognition import (
+    association,
+    attention_points,
+    interaction_shares,
+    recognise_flocks,
+)
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
@@ -27,7 +31,9 @@ if TYPE_CHECKING:
 TABLES = ("flock", "markers", "sheep", "scenarios", "events")
 
 
-def observe(tracks: Tracks, world: World | None = None, *, progress: bool = False, **settings: Any) -> "Report":
+def observe(
+    tracks: Tracks, world: World | None = None, *, progress: bool = False, **settings: Any
+) -> "Report":
     """Observe whole tracks, exactly as a model's observer does live.
 
     Args:
@@ -38,11 +44,12 @@ def observe(tracks: Tracks, world: World | None = None, *, progress: bool = Fals
     """
     if not isinstance(tracks, Tracks):
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
-    names = Choice([spec.name for spec in fields(Settings)])
-    chosen = Settings(**{names.check("a setting", name): value for name, value in settings.items()})
+    chosen = Settings.from_options(settings)
     sheep, dog, goal = tracks.points()
     analysis = Analysis(tracks.n_sheep, goal, world or tracks.world, chosen)
-    with tqdm(total=len(dog), desc="observing", unit="frame", leave=False, disable=not progress) as bar:
+    with tqdm(
+        total=len(dog), desc="observing", unit="frame", leave=False, disable=not progress
+    ) as bar:
         for n_frames in analysis.passes(sheep, dog):
             bar.update(n_frames)
     return Report(analysis, tracks, chosen)
@@ -55,9 +62,7 @@ class Report:
         self.tracks, self.settings, self.world = tracks, settings, analysis.world
         self.findings, self.recogniser = analysis.findings, analysis.recogniser
         self._analysis = analysis
-        self.window_ends = (
-            settings.window - 1 + settings.stride * np.arange(len(self.findings.markers))
-        )
+        self.window_ends = settings.window_ends(tracks.n_frames)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -83,7 +88,10 @@ class Report:
         beliefs, labels = self.findings.probabilities, self.recogniser.labels
         traits = self.findings.traits / [1, 1, 1, self.tracks.dt]
         return self._per_sheep(
-            {"kind": _words(labels, self.kinds), "confidence": self.recogniser.confidence(beliefs).ravel()}
+            {
+                "kind": _words(labels, self.kinds),
+                "confidence": self.recogniser.confidence(beliefs, self.kinds).ravel(),
+            }
             | _named([f"p_{label}" for label in labels[:-1]], beliefs)
             | _named([*TRAITS, *(f"{trait}_se" for trait in TRAITS)], traits)
             | {"n_reacted": self.findings.n_reacted.ravel()}
@@ -127,10 +135,10 @@ class Report:
         }
         return self._table(frame, columns)
 
-    @cached_property
+    @property
     def kinds(self) -> Array:
         """(windows, sheep) places in `recogniser.labels`."""
-        return self.recogniser.decide(self.findings.probabilities)
+        return self.findings.kind
 
     @cached_property
     def shares(self) -> Array:
@@ -151,30 +159,40 @@ class Report:
         """
         import networkx  # slow to import, and needed nowhere else
 
-        Range(1, association.MAX_SHEEP).check("the number of sheep in a graph", self.tracks.n_sheep)
-        windows = slice(self.settings.n_windows(self._frame(frame) + 1))
-        k = association.count_clusters(self.kinds[windows], len(self.recogniser.labels))
-        if n_clusters is not None:
-            k[:] = Range(1, 50, whole=True).check("n_clusters", n_clusters)
-        weights = association.association_weights(self.shares[windows], k)
+        weights = self.association(frame, n_clusters=n_clusters)
         graph = networkx.from_numpy_array(weights.astype(int), nodelist=list(self.tracks.ids))
         scores = zip(self.tracks.ids, association.association_scores(weights).tolist(), strict=True)
         networkx.set_node_attributes(graph, dict(scores), "score")
         return graph
+
+    def association(self, frame: int | None = None, *, n_clusters: int | None = None) -> Array:
+        """The weights of `graph`, as a (sheep, sheep) array."""
+        Range(1, association.MAX_SHEEP).check("the number of sheep in a graph", self.tracks.n_sheep)
+        windows = slice(self.settings.n_windows(self.check_frame(frame) + 1))
+        k = association.count_clusters(self.kinds[windows], len(self.recogniser.labels))
+        if n_clusters is not None:
+            k[:] = Range(1, 50, whole=True).check("n_clusters", n_clusters)
+        return association.association_weights(self.shares[windows], k)
 
     def why(self, label: str, frame: int | None = None, *, sheep: Any = None) -> str:
         """The evidence for a label at a frame, by default the last, in plain words.
 
         `label` is "situation", "scenario" or "mixed"; or, with a sheep's id, "kind" or "attention".
         """
-        label, index = Choice(REASONS).check("label", label), 0
-        if label in ("kind", "attention"):
-            if sheep not in self.tracks.ids:
-                raise InputError(f"sheep must be an id, such as {self.tracks.ids[0]!r}, not {sheep!r}")
-            index = self.tracks.ids.index(sheep)
-        return REASONS[label](Moment(self._analysis, self._frame(frame), self.settings.eta, index))
+        label = Choice(REASONS).check("label", label)
+        place = self.place_of(sheep) if label in ("kind", "attention") else 0
+        return REASONS[label](
+            Moment(self._analysis, self.check_frame(frame), self.settings.eta, place)
+        )
 
-    def _frame(self, frame: int | None) -> int:
+    def place_of(self, sheep: Any) -> int:
+        """Where a sheep's id is in the tracks."""
+        if sheep not in self.tracks.ids:
+            raise InputError(f"sheep must be an id, such as {self.tracks.ids[0]!r}, not {sheep!r}")
+        return self.tracks.ids.index(sheep)
+
+    def check_frame(self, frame: int | None) -> int:
+        """A frame of this run. None is the last."""
         last = self.tracks.n_frames - 1
         return last if frame is None else Range(0, last, whole=True).check("frame", frame)
 

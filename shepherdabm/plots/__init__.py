@@ -1,1 +1,14 @@
-"""Matplotlib pictures of runs."""
+"""Plain matplotlib functions. Each draws on the axes it is given, or on new ones, and returns them."""
+
+from shepherdabm.plots.charts import plot_association, plot_markers, plot_situations, plot_traits
+from shepherdabm.plots.field import animate, plot_field, plot_tracks
+
+__all__ = [
+    "animate",
+    "plot_association",
+    "plot_field",
+    "plot_markers",
+    "plot_situations",
+    "plot_tracks",
+    "plot_traits",
+]

@@ -28,6 +28,15 @@ def association_scores(weights: Array) -> Array:
     return divide(weights.sum(axis=1), np.array(weights.sum()))
 
 
+def strongest_ties(weights: Array, n_each: int = 3) -> list[tuple[int, int, float]]:
+    """What a picture has room for: each sheep's heaviest edges, with strengths from 0 to 1."""
+    best = np.argsort(-weights, axis=1, kind="stable")[:, :n_each].tolist()
+    pairs = {(min(i, j), max(i, j)) for i, row in enumerate(best) for j in row if weights[i, j]}
+    sizes = [weights[pair] for pair in pairs] or [0]
+    low, span = min(sizes), max(sizes) - min(sizes) + 1
+    return [(i, j, float((weights[i, j] - low + 1) / span)) for i, j in sorted(pairs)]
+
+
 def cluster(values: Array, n_clusters: Array) -> Array:
     """k-means on each row of (B, N) values, with its own k. NaN stays NaN.
 

@@ -14,13 +14,13 @@ from shepherdabm.kinds import UNFAMILIAR, UNKNOWN, Weights
 from shepherdabm.markers import MARKERS
 from shepherdabm.recognition import situations
 from shepherdabm.recognition.network import Network, Scaled
-
 from shepherdabm.recognition.sheep import n_sheep_features
+
 FORMAT = 1
 BUILT_IN = Path(__file__).with_name("default.json")
 MAX_BYTES = 50_000_000
 UNSAVED = "(a scikit-learn classifier)"  # stands in a saved run for what could not be stored
-SURE_ENOUGH = 0.7  # below this probability the label is "unknown"
+TO_GIVE, TO_KEEP = 0.7, 0.5  # the probability that a label needs; otherwise it is "unknown"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,15 +59,21 @@ class Recogniser:
             found[:, classes] = self.sheep.predict_proba(features[:, : len(self.sheep.centre)])
         return found
 
-    def decide(self, probabilities: Array) -> Array:
-        """Places in `labels`, for (..., K + 1) probabilities that are NaN before any evidence."""
-        sure = probabilities.max(axis=-1) >= SURE_ENOUGH
-        return np.where(sure, probabilities.argmax(axis=-1), len(self.kinds) + 1)
+    def decide(self, probabilities: Array, before: Array) -> Array:
+        """(B, N) places in `labels`, from (B, N, K + 1) probabilities and the labels before them.
 
-    def confidence(self, probabilities: Array) -> Array:
-        """The probability of the label that `decide` gives, and NaN where that is "unknown"."""
-        best = probabilities.max(axis=-1)
-        return np.where(best >= SURE_ENOUGH, best, np.nan)
+        It takes more to give a label than to keep it, so that a close call does not flicker.
+        """
+        unknown, kinds = len(self.labels) - 1, np.empty(probabilities.shape[:2], np.int8)
+        best, likeliest = probabilities.max(axis=-1), probabilities.argmax(axis=-1)
+        for window, kind in enumerate(likeliest):
+            sure = best[window] >= np.where(kind == before, TO_KEEP, TO_GIVE)
+            before = kinds[window] = np.where(sure, kind, unknown)
+        return kinds
+
+    def confidence(self, probabilities: Array, kinds: Array) -> Array:
+        """The probability of each label, and NaN where that is "unknown"."""
+        return np.where(kinds < len(self.labels) - 1, probabilities.max(axis=-1), np.nan)
 
     def save(self, path: str | Path) -> None:
         """Write it as JSON, to a file that does not exist yet."""

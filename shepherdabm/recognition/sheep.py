@@ -6,7 +6,16 @@ import numpy as np
 
 from shepherdabm.arrays import EPS, Array
 from shepherdabm.markers import MARKERS
-from shepherdabm.recognition.responses import COUNT, LENGTH, N_GENERAL, MEMORIES, RECENT, Responses, Steps, response_markers
+from shepherdabm.recognition.responses import (
+    COUNT,
+    LENGTH,
+    MEMORIES,
+    N_GENERAL,
+    RECENT,
+    Responses,
+    Steps,
+    response_markers,
+)
 from shepherdabm.recognition.traits import Traits
 from shepherdabm.settings import Settings
 from shepherdabm.world import World
@@ -56,7 +65,9 @@ class SheepReader:
                 if steps.reacted[block].any():
                     self._responses.add(*(part[:, :, block] for part in terms))
                     self._traits.add(steps.cut(block))
-            states.append((self._responses.sums, self._traits.estimate(), self._traits.markers(self._kinds)))
+            states.append(
+                (self._responses.sums, self._traits.estimate(), self._traits.markers(self._kinds))
+            )
             start = end
 
         n_reacted = self._n_reacted + steps.reacted.cumsum(axis=0, dtype=np.int32)[ends - 1]

@@ -19,12 +19,15 @@ AT_WORK = -1  # collecting or driving: the classifier decides
 TIGHT = 0.85  # of r_a sqrt(m): a flock within this of its centre has no stray
 N_CUES = 15
 CLEAR = 0.5  # radians by which a step must favour one aim to show the dog's mind
-FADE = 0.001  # how fast what it showed is forgotten, in log distance a frame
+# What it showed is kept twice: coarsely for a short time, and finely for long.
+FADE = np.array([1e-3, 1e-3, 3e-5, 3e-5])  # log distance a frame
+SHARPNESS = np.array([5, 5, 30, 30])
+SIDE = np.array([1, -1, 1, -1])  # driving shows how far a sheep may stray, collecting how far not
 MEMORY = 24  # frames
 # What the classifier sees of the cues: the last four frames, and means over 8 and 24.
 LAGS = np.arange(MEMORY)[::-1]
 SUMMARIES = np.array([*(lag == LAGS for lag in range(4)), (LAGS < 8) / 8, (LAGS < 24) / 24])
-N_FEATURES = len(SUMMARIES) * N_CUES + 4
+N_FEATURES = len(SUMMARIES) * N_CUES + 2 + len(FADE)
 
 
 class Seen(NamedTuple):
@@ -46,7 +49,7 @@ class SituationReader:
         self.reach = world.sensing_radius if world else reach
         self._out = np.zeros(n_sheep, bool)
         self._cues = np.zeros((MEMORY - 1, N_CUES))
-        self._habits = np.full((1, 2), -np.inf)
+        self._habits = np.full((1, len(FADE)), -np.inf)
 
     def see(self, sheep: Array, dog: Array) -> Seen:
         """Take in T new frames. The (T + 1, N) and (T + 1,) points start with the frame before."""
@@ -67,8 +70,12 @@ class SituationReader:
         )
         # Without goal and world, a dog that weaves behind a tight flock can look as if it collects.
         packed = self.spacing * np.sqrt(free[before].sum(axis=1))
-        no_stray = (strayed[before] < np.log(TIGHT * packed)) & (self.goal is None or self.world is None)
-        plain[before] = np.where(nearest < self.reach, np.where(no_stray, DRIVING, AT_WORK), APPROACHING)
+        no_stray = (strayed[before] < np.log(TIGHT * packed)) & (
+            self.goal is None or self.world is None
+        )
+        plain[before] = np.where(
+            nearest < self.reach, np.where(no_stray, DRIVING, AT_WORK), APPROACHING
+        )
         for frame in np.flatnonzero(~watched & free[1:].any(axis=1)):  # such as the first
             if np.abs(sheep[frame + 1, free[frame + 1]] - dog[frame + 1]).min() >= self.reach:
                 plain[frame] = APPROACHING
@@ -78,9 +85,9 @@ class SituationReader:
         self._cues = cues[1 - MEMORY :]
         recent = cues[np.arange(len(plain))[:, None] + np.arange(MEMORY)]  # (T, MEMORY, cues)
         features = np.empty((len(plain), N_FEATURES))
-        features[:, 4:] = (SUMMARIES @ recent).reshape(len(plain), -1)
+        features[:, 2 + len(FADE) :] = (SUMMARIES @ recent).reshape(len(plain), -1)
         features[:, :2] = self.goal is not None, self.world is not None
-        features[:, 2:4] = self._against_habit(strayed, leaning)
+        features[:, 2 : 2 + len(FADE)] = self._against_habit(strayed, leaning)
         return Seen(plain, features, free[1:])
 
     def _out_of_play(self, sheep: Array, dog: Array) -> Array:
@@ -94,12 +101,12 @@ class SituationReader:
     def _against_habit(self, strayed: Array, leaning: Array) -> Array:
         """How far the stray is past the furthest that this dog has plainly left alone, and short
         of the nearest that it has plainly fetched."""
-        signed = strayed[:, None] * [1, -1]
-        shown = np.where(leaning[:, None] * [-1, 1] > CLEAR, signed, -np.inf)
+        signed = strayed[:, None] * SIDE
+        shown = np.where(leaning[:, None] * -SIDE > CLEAR, signed, -np.inf)
         faded = FADE * np.arange(len(shown) + 1)[:, None]
         habits = np.maximum.accumulate(np.concatenate([self._habits, shown]) + faded) - faded
         self._habits = habits[-1:]
-        return np.tanh(5 * (signed - habits[:-1]))
+        return np.tanh(SHARPNESS * (signed - habits[:-1]))
 
     def _finished(self, sheep: Array, out: Array) -> Array:
         if self.world is not None and self.world.pen is not None:

@@ -19,19 +19,20 @@ from shepherdabm.recognition.responses import SLACK, Steps, misfit
 from shepherdabm.world import World
 
 FIRST_GUESS = KINDS["A7"][:3]
-PRIOR = np.eye(3)  # the first guess, and the old estimate after a change, are good to about 1
+PRIOR = 2 * np.eye(3)  # precision of the first guess, and of the old estimate after a change
 WEAKEST_FORCE = 0.4  # below this, noise rather than the weights decides the step
 MEMORY = 1500  # steps, so that even a change too small to detect is followed in the end
 # Two running sums watch for a change: of steps that no noise explains, and of less noise than
 # there should be. Each is allowed so much a step, and raises its alarm at so much in all.
 TOLERATED = np.array([0.06, -0.75])
-ALARM = np.array([2.5, 7.0])
+ALARM = np.array([1.8, 5.5])
+TRUST = 0.3  # in the steps that raised an alarm: they were picked for being odd
 FIT_MEMORY = 120  # steps over which the fit is judged
 WORST_FIT = 0.2  # share of surprising or uneven steps above which the model does not apply
 # Sheep that all seem to change more often than this, per step, are in some other world.
 MOST_CHANGES = 0.015
 FEWEST_STEPS = 10
-LARGEST_ERROR = 0.5  # a weight that is less certain has not been measured
+LARGEST_ERROR = 0.45  # a weight that is less certain has not been measured
 
 
 class Traits:
@@ -66,14 +67,14 @@ class Traits:
         doubt = np.sqrt(np.vecdot(across @ self.covariance, across))
         surprises = misfit(expected[..., 0]) > self.world.noise + SLACK + 2 * doubt
         count = steps.reacted.sum(axis=0)
-        signs = [surprises * 1.0, -expected[..., 0].imag ** 2 / self.variance]
+        signs = [surprises * 1.0, -(expected[..., 0].imag ** 2) / self.variance]
         signs = ((np.stack(signs, axis=-1) - TOLERATED) * strong).sum(axis=1)
         self.alarm = np.maximum(self.alarm + signs / ALARM, 0)
         self.suspect = (self.suspect + new[:, None]) * (self.alarm > 0)[..., None, None]
         self.moments = self.moments * np.exp(count / -MEMORY)[:, None, None] + new
         changed, alarm = np.nonzero(self.alarm > 1)
         if len(changed):
-            self.moments[changed] = self.suspect[changed, alarm]
+            self.moments[changed] = self.suspect[changed, alarm] * TRUST
             self.guess[changed] = self.weights[changed, 1:]
             self.suspect[changed] = self.alarm[changed] = 0
         self._solve()
@@ -94,7 +95,10 @@ class Traits:
         count, poor, changes = self.fit
         fits = (count >= FEWEST_STEPS) & (poor <= WORST_FIT * count)
         # One erratic sheep must not condemn the rest.
-        fits &= np.minimum(changes, 1 + 2 * MOST_CHANGES * count).sum() <= 2 + MOST_CHANGES * count.sum()
+        fits &= (
+            np.minimum(changes, 1 + 2 * MOST_CHANGES * count).sum()
+            <= 2 + MOST_CHANGES * count.sum()
+        )
         supported = fits[:, None] & (found[:, 1] < LARGEST_ERROR)
         return np.where(supported[:, None], found, np.nan)
 

@@ -1,7 +1,13 @@
 """Files to Tracks, and back."""
 
 from shepherdabm.recordings.saved import SavedRun, load_run, write_run
-from shepherdabm.recordings.writing import check_file, check_folder, filling, whole_file, write_table
+from shepherdabm.recordings.writing import (
+    check_file,
+    check_folder,
+    filling,
+    whole_file,
+    write_table,
+)
 
 __all__ = [
     "SavedRun",

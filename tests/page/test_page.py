@@ -1,14 +1,246 @@
+import zipfile
+
 import psutil
+import pytest
+import user
 from playwright.sync_api import expect
+from user import FIELD, button
+
+from shepherdabm import load_run, repeat_run, save_run
+
+expect.set_options(timeout=20_000)
 
 
-def test_it_plays_steps_and_resets(open_page):
-    page = open_page()
-    page.wait_for_function("document.querySelector('.field canvas').dataset.frame > 100")
-    expect(page.locator(".situation")).to_contain_text("collecting")
-    page.get_by_role("button", name="Reset").click()
-    page.get_by_role("button", name="Step", exact=True).click()
-    expect(page.locator(".field canvas")).to_have_attribute("data-frame", "1")
+@pytest.fixture
+def page(open_page):
+    return open_page()
+
+
+def status(page):
+    return page.get_by_role("status").first
+
+
+def test_the_opening_run_plays_by_itself_to_the_goal(page):
+    expect(page.locator(".situation")).to_have_text("collecting")
+    page.get_by_label("Playing speed").select_option("1000")
+    expect(page.locator(".clock")).to_contain_text("the flock is home", timeout=90_000)
+    expect(page.locator(".situation")).to_have_text("finished")
+    expect(page.locator("b.flock")).to_have_text("dispersed search (S4), mixed")
+    expect(page.locator(".accuracy")).to_contain_text("% of types")
+    expect(button(page, "Play")).to_be_visible()
+    expect(page.get_by_label("Change", exact=True)).to_be_disabled()
+
+
+def test_everything_fits_a_laptop_screen(page):
+    for part in (".bench", ".controls", "html"):
+        overflow = "e => Math.max(e.scrollHeight - e.clientHeight, e.scrollWidth - e.clientWidth)"
+        assert page.locator(part).evaluate(overflow) <= 0
+    for part in (FIELD, ".situation", ".player", ".heat"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+
+
+def test_the_camera(page):
+    def scale():
+        page.wait_for_timeout(1200)  # it glides
+        return float(page.locator(FIELD).get_attribute("data-scale"))
+
+    user.play_to(page, 450, 300)
+    user.pause(page)
+    following = scale()
+    button(page, "Whole field").click()
+    whole = scale()
+    assert 1.5 < whole < 2.4 < following
+    page.locator(FIELD).hover()
+    page.mouse.wheel(0, -400)
+    assert scale() > 1.5 * whole
+    before = user.places(page)[0]
+    page.mouse.down()
+    page.mouse.move(700, 200, steps=4)
+    page.mouse.up()
+    scale()
+    assert user.places(page)[0][1] < before[1] - 50
+    page.keyboard.press("f")
+    assert scale() == pytest.approx(following, rel=0.05)
+
+
+def test_colours_and_legend(page):
+    user.play_to(page, 120, 300)
+    user.pause(page)
+    expect(page.locator(".legend")).to_contain_text("scout (A1)")
+    page.wait_for_timeout(1000)
+    pictures = set()
+    for colouring in ("true type", "recognised type", "speed mean", "net transfer"):
+        page.get_by_label("Colour by").select_option(label=colouring)
+        user.settle(page)
+        pictures.add(user.picture(page, FIELD))
+    assert len(pictures) == 4
+    expect(page.locator(".legend .ramp")).to_be_visible()
+
+
+def test_stepping_by_button_and_key(page):
+    user.restart(page, button(page, "Reset").click)
+    button(page, "Step").click()
+    assert user.settle(page) == 1
+    for key, frame in [("Shift+ArrowRight", 21), ("ArrowLeft", 20), ("Home", 0), ("End", 21)]:
+        page.keyboard.press(key)
+        assert user.settle(page) == frame
+    page.keyboard.press("[")
+    expect(page.get_by_label("Playing speed")).to_have_value("30")
+    page.keyboard.press("Space")
+    user.play_to(page, 30)
+
+
+def test_scrubbing_back_shows_what_the_observer_knew_then(page):
+    def shown():
+        user.settle(page)
+        return page.locator(".summary").inner_text(), user.picture(page, ".heat")
+
+    user.restart(page, button(page, "Reset").click)
+    for _ in range(6):
+        page.keyboard.press("Shift+ArrowRight")
+    assert user.settle(page) == 120
+    then = shown()
+    user.play_to(page, 400, 300)
+    latest = user.pause(page)
+    assert shown() != then
+
+    page.get_by_label("Timeline").click(position={"x": 200, "y": 30})
+    frame = user.settle(page)
+    assert 0 < frame < latest
+    expect(page.locator(".clock")).to_contain_text("Looking back")
+    for _ in range(abs(frame - 120)):
+        page.keyboard.press("ArrowLeft" if frame > 120 else "ArrowRight")
+    assert shown() == then
+
+
+def test_the_observer_notices_a_change_and_the_saved_run_repeats(page, tmp_path):
+    user.restart(page, lambda: user.choose(page, "Scenario", "all swarm detractor"))
+    user.restart(page, lambda: user.choose(page, "Layout", "open field"))
+    user.play_to(page, 170, 300)
+    step, run = user.pause(page), page.locator(FIELD).get_attribute("data-run")
+    page.wait_for_timeout(1000)
+    user.click_sheep(page, 5)
+    inspector = page.locator(".inspector")
+    expect(inspector.locator("h2")).to_have_text("Sheep 5")
+    expect(inspector.locator(".labels b").first).to_have_text("swarm detractor (A3)")
+    expect(inspector.locator(".reason")).to_contain_text("It has reacted to the dog")
+    expect(inspector.locator(".markers tr")).to_have_count(42)
+    expect(inspector.locator(".markers tr").nth(2)).to_contain_text("How fast it walks")
+
+    user.drag(page, user.slider(page, "Dog repulsion"), 0.8)
+    expect(user.slider(page, "Dog repulsion")).to_contain_text("2.40")
+    user.play_to(page, step + 150)
+    user.pause(page)
+    assert float(inspector.locator(".charts b").nth(2).inner_text().split()[0]) > 1.7
+    expect(inspector.locator(".labels b").first).not_to_have_text("swarm detractor (A3)")
+    expect(page.locator(FIELD)).to_have_attribute("data-run", run)
+    page.get_by_role("tab", name="Log").click()
+    expect(page.locator(".events")).to_contain_text("Set dog repulsion of sheep 5 to 2.4")
+
+    saved = load_run(user.download(page, tmp_path / "run.zip"))
+    assert saved.truth.changes[-1] == (step, 5, "dog_repulsion", 2.4)
+    assert repeat_run(saved).tick == saved.tracks.n_frames - 1
+
+
+def test_a_type_the_dog_and_eta_change_live(page, tmp_path):
+    user.play_to(page, 60, 300)
+    step = user.pause(page)
+    user.choose(page, "Change", "All dispersed swarmer")
+    expect(user.slider(page, "Separation")).to_contain_text("3.00")
+    user.choose(page, "Or make it a…", "nomad")
+    expect(user.slider(page, "Dog repulsion")).to_contain_text("1.90")
+    user.drag(page, user.slider(page, "Speed", ".dog"), 0.75)
+    user.choose(page, "Close to a sheep, it", "stands still")
+    user.drag(page, user.slider(page, "Attention"), 1)
+    button(page, "Step").click()
+    assert user.settle(page) == step + 1
+
+    saved = load_run(user.download(page, tmp_path / "run.zip"))
+    assert sorted(saved.truth.kinds[-1]) == ["A1"] * 4 + ["A4"] * 4 + ["A7"] * 12
+    model = repeat_run(saved)
+    assert (model.dog.speed, model.dog.when_near, model.observer.eta) == (3, "stand_still", 1)
+    assert "sheep.csv" in zipfile.ZipFile(tmp_path / "run.zip").namelist()
+
+
+def test_restarting_says_so_and_a_bad_value_keeps_the_run(page, tmp_path):
+    for label, value in [
+        ("Flock size", 7),
+        ("Seed", 5),
+        ("Window", 30),
+        ("Or your own mix", "A2, A3"),
+    ]:
+        user.restart(page, lambda label=label, value=value: user.enter(page, label, value))
+        expect(status(page)).to_contain_text("has restarted")
+    user.play_to(page, 20)
+    step = user.pause(page)
+    for label, value, cause in [
+        ("Flock size", 0, "from 1 to 5,000"),
+        ("Seed", "abc", "not 'abc'"),
+        ("Window", 2, "from 6"),
+        ("Or your own mix", "A9:1", "sheep type must be"),
+    ]:
+        user.enter(page, label, value)
+        expect(status(page)).to_contain_text(cause)
+    saved = load_run(user.download(page, tmp_path / "run.zip"))
+    assert saved.tracks.sheep.shape == (step + 1, 7, 2)
+    assert (saved.recipe["run_seed"], saved.settings["window"]) == (5, 30)
+
+
+def test_the_association_graph(page):
+    page.get_by_role("tab", name="Associations").click()
+    page.wait_for_function("document.querySelector('[data-edges]')?.dataset.edges >= 30")
+
+
+def test_a_saved_run_replays_and_a_broken_one_changes_nothing(page, simulate, tmp_path):
+    save_run(simulate(300, scenario="S7", n_sheep=9), tmp_path / "run")
+    step = user.pause(page)
+    (tmp_path / "broken.zip").write_bytes(b"PK\x03\x04 and no more")
+    user.upload(page, tmp_path / "broken.zip")
+    expect(status(page)).to_contain_text("cannot read broken.zip")
+    assert user.settle(page) == step
+
+    user.restart(page, lambda: user.upload(page, *(tmp_path / "run").iterdir()))
+    user.play_to(page, 300, 300)
+    expect(page.locator(".clock")).to_have_text("Replay · step 300 of 300")
+    expect(page.locator("b.flock")).to_contain_text("S7")
+    assert len(user.places(page)) == 10
+    user.restart(page, lambda: user.upload(page, user.download(page, tmp_path / "again.zip")))
+    expect(status(page)).to_have_text("Replaying again.zip.")
+
+
+def test_names_stay_text(page):
+    name = "<img src=x id=planted>{{7*7}}"
+    user.restart(page, lambda: user.enter(page, "Or your own mix", f"{name}(1, 2, 1, 1.2)"))
+    expect(page.locator(".v-select").first).to_contain_text(name)
+    user.enter(page, "Or your own mix", f"{name}:1")
+    expect(status(page)).to_contain_text(name)
+    assert page.locator("#planted").count() == 0
+
+
+def test_two_browsers_have_a_run_each(open_page):
+    first, second = open_page(), open_page()
+    user.play_to(second, 5)
+    step = user.pause(second)
+    user.restart(first, lambda: user.enter(first, "Flock size", 5))
+    user.play_to(first, step + 20)
+    assert (len(user.places(first)), len(user.places(second))) == (6, 21)
+    assert user.settle(second) == step
+
+
+def test_a_closed_tab_stops_its_run(page, server, browser):
+    process, waiter = psutil.Process(server[1].pid), browser.new_page()
+
+    def work():
+        before = sum(process.cpu_times()[:2])
+        waiter.wait_for_timeout(1000)
+        return sum(process.cpu_times()[:2]) - before
+
+    page.get_by_label("Playing speed").select_option("300")
+    playing = work()
+    page.close()
+    work()
+    assert work() < playing / 4
+    waiter.close()
 
 
 def test_it_listens_on_loopback_only(server):

@@ -1,20 +1,4 @@
-const TAU = 2 * Math.PI;
-
-function circle(pen, [x, y], radius) {
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, TAU);
-}
-
-function outline(pen, colour, width = 1, dash = []) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
-  pen.setLineDash(dash);
-  pen.stroke();
-}
-
-function fill(pen, colour) {
-  pen.fillStyle = colour;
-  pen.fill();
-}
+const HALO = "#b39ddb90";
 
 /** A round length of about a hundred pixels. */
 function roundLength(scale) {
@@ -98,8 +82,7 @@ function paintAnimals(pen, camera, view) {
     }
     return null;
   };
-  const codes = typed(Uint8Array, view.codes);
-  const colour = (i) => (view.palette ? view.palette[codes[i]] : `rgb(${shade(codes[i])})`);
+  const colours = view.colours ?? Array.from(typed(Uint8Array, view.levels), (level) => `rgb(${SHADES[level]})`);
   const radius = Math.min(Math.max(0.62 * view.body * camera.scale, count > 300 ? 2 : 4), 9);
 
   for (let i = 0; i < count; i++) {
@@ -109,20 +92,14 @@ function paintAnimals(pen, camera, view) {
   }
   for (const i of view.attention) {
     circle(pen, places[i], radius * 2.1);
-    fill(pen, "#ffd54a90");
+    fill(pen, HALO);
   }
   for (let i = 0; i < view.n_sheep; i++) {
     body(pen, places[i], heading(i), radius);
-    fill(pen, colour(i));
+    fill(pen, colours[i]);
     outline(pen, "#1d2733b0");
   }
-  for (const i of view.wrong) {
-    const [[x, y], size] = [places[i], radius + 3];
-    pen.beginPath();
-    for (const side of [-size, size]) pen.moveTo(x - size, y - side), pen.lineTo(x + size, y + side);
-    outline(pen, "#fff", 4);
-    outline(pen, "#b00020", 2);
-  }
+  for (const i of view.wrong) cross(pen, places[i], radius + 2);
   if (view.selected !== null) {
     circle(pen, places[view.selected], radius + 8);
     outline(pen, INK, 2);
@@ -143,14 +120,14 @@ function paintAnimals(pen, camera, view) {
   return places;
 }
 
-function legendItems({ entries, range }) {
+function legendItems({ entries, range, scored, aims }) {
   const items = entries.map(([label, colour]) => h("span", {}, swatch(colour), label));
-  if (range) {
-    const ramp = swatch(`linear-gradient(to right, ${VIRIDIS.map((rgb) => `rgb(${rgb})`)})`);
-    ramp.classList.add("ramp");
-    items.unshift(h("span", {}, range[0], ramp, range[1]));
-  }
-  return items;
+  if (range) items.push(h("span", {}, range[0], ramp(), range[1]), h("span", {}, swatch("#e8eaed"), "undefined"));
+  const tip = "One of the fewest sheep that hold most of the flock's interaction";
+  const signs = [h("span", {}, "➤ dog"), h("span", { title: tip }, swatch(HALO, "halo"), "attention point")];
+  if (aims) signs.splice(1, 0, h("span", {}, "┄○ its aim"));
+  if (scored) signs.push(h("span", {}, h("b.change", {}, "✕"), " wrong label"));
+  return [h("div.key", {}, ...items), h("div.key.hint", {}, ...signs)];
 }
 
 function render({ model, el }) {
@@ -175,14 +152,7 @@ function render({ model, el }) {
   tools.append(modes.flock, modes.field, zoomOut, zoomIn);
   el.append(h("div.field", {}, canvas, tools, legend));
 
-  const sheepAt = ({ offsetX, offsetY }) => {
-    let [found, nearest] = [null, 16];
-    places.slice(0, -1).forEach(([x, y], i) => {
-      const distance = Math.hypot(x - offsetX, y - offsetY);
-      if (distance < nearest) [found, nearest] = [i, distance];
-    });
-    return found;
-  };
+  const sheepAt = (event) => nearestTo(event, places.slice(0, -1));
   canvas.onpointerdown = (event) => {
     // A running sheep has moved on by the time the button comes up.
     drag = { x: event.clientX, y: event.clientY, moved: false, sheep: sheepAt(event) };
@@ -219,8 +189,10 @@ function render({ model, el }) {
     if (view.goal) paintGoal(pen, camera, view.goal);
     places = canvas.places = paintAnimals(pen, camera, view);
     refill(legend, view.legend, legendItems);
-    refill(colouring, model.get("colourings"), (all) => all.map(([value, text]) => h("option", { value, text })));
-    if (colouring.shown !== view.colour_by) colouring.value = colouring.shown = view.colour_by;
+    if (colouring.shown !== `${view.run} ${view.colour_by}`) {
+      refill(colouring, model.get("colourings"), (all) => all.map(([value, text]) => h("option", { value, text })));
+      [colouring.value, colouring.shown] = [view.colour_by, `${view.run} ${view.colour_by}`];
+    }
     for (const mode in modes) modes[mode].classList.toggle("on", camera.mode === mode);
     Object.assign(canvas.dataset, { frame: view.frame, run: view.run, scale: camera.scale });
   });

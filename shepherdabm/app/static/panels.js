@@ -1,11 +1,42 @@
+function eventsTab() {
+  const rows = h("tbody");
+  const row = ([step, text, own]) => h(own ? "tr.own" : "tr", {}, h("td.number", {}, String(step)), h("td", {}, text));
+  const note = h("p.hint", {}, "Labels that changed, and changes that you made, by step. Newest first.");
+  return {
+    node: h("div.tab", {}, note, h("table.events", {}, rows)),
+    paint: (view) => refill(rows, view.rows, (all) => all.map(row)),
+  };
+}
+
 function render({ model, el }) {
-  const situation = h("h2.situation");
-  const heat = heatMap(model);
-  el.append(h("div.panels", {}, situation, heat.node));
-  return follow(model, heat.node, (view) => {
-    setText(situation, view.situation);
-    heat.paint(view);
+  const [dot, situation, truth, why] = [swatch(""), h("span.situation"), h("span.hint"), h("p.hint.why")];
+  const [flock, accuracy] = [h("b.flock"), h("span.accuracy")];
+  const marked = "Types are marked from a sheep's 50th step of reacting to the dog";
+  const summary = h(
+    "div.summary", {},
+    h("div.title", {}, h("h2", {}, h("span.hint", {}, "The observer sees "), dot, situation), truth),
+    why,
+    h("div.labels", {}, h("span.hint", {}, "Flock"), flock, h("span.hint", { title: marked }, "Right so far"), accuracy),
+  );
+  const tabs = { flock: flockTab(model), sheep: sheepTab(model), ties: tiesTab(model), events: eventsTab() };
+  const names = { flock: "Flock", sheep: "One sheep", ties: "Associations", events: "Log" };
+  const buttons = Object.entries(names).map(([tab, textContent]) =>
+    h("button", { textContent, name: tab, role: "tab", onclick: () => model.send({ do: "tab", tab }) }));
+  const root = h("div.panels", {}, summary, h("nav", { role: "tablist" }, ...buttons), ...Object.values(tabs).map(({ node }) => node));
+  el.append(root);
+
+  const stopKeys = onKeys({ n: () => model.send({ do: "select", by: 1 }), p: () => model.send({ do: "select", by: -1 }) });
+  const stopFollowing = follow(model, root, (view) => {
+    const texts = { situation, truth, why, flock, accuracy };
+    for (const key in texts) setText(texts[key], view.summary[key]);
+    dot.style.background = view.summary.colour;
+    flock.title = view.summary.why_flock;
+    for (const button of buttons) button.ariaSelected = button.name === view.tab;
+    for (const tab in tabs) tabs[tab].node.hidden = tab !== view.tab;
+    if (root.clientWidth) tabs[view.tab].paint(view.body);
+    root.dataset.frame = view.frame;
   });
+  return () => (stopKeys(), stopFollowing());
 }
 
 export default { render };

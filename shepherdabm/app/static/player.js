@@ -33,15 +33,16 @@ function paintTimeline(canvas, view) {
 
 function render({ model, el }) {
   const view = () => model.get("view");
+  let finished = false; // it stopped because the run ended, so a new run plays at once
   let [playing, owed, then, waiting, wanted] = [true, 0, 0, 0, null];
-  const ask = (message) => (waiting++, model.send(message));
+  const ask = (message) => (waiting++, model.send({ ...message, answer: true }));
   const answered = () => (waiting = Math.max(waiting - 1, 0));
   model.on("msg:custom", answered);
 
   const play = h("button.primary", { title: "Play or pause (Space)" });
   const setPlaying = (value) => {
     if (playing && !value) model.send({ do: "refresh" });
-    [playing, owed] = [value, 0];
+    [playing, owed, finished] = [value, 0, false];
     setText(play, playing ? "Pause" : "Play");
   };
   play.onclick = () => {
@@ -52,7 +53,7 @@ function render({ model, el }) {
   const move = (steps) => (setPlaying(false), ask({ do: "advance", steps }));
   const back = h("button", { textContent: "Back", title: "One step back (←)", onclick: () => move(-1) });
   const step = h("button", { textContent: "Step", title: "One step on (→)", onclick: () => move(1) });
-  const reset = h("button", { textContent: "Reset", title: "Start this run again, without your changes (R)" });
+  const reset = h("button", { textContent: "Reset", title: "Start this run again, without your changes (Shift+R)" });
   reset.onclick = () => (setPlaying(false), ask({ do: "reset" }));
   const speed = h("select", { ariaLabel: "Playing speed", title: "Slower ([) or faster (])" });
   speed.append(...SPEEDS.map((value) => h("option", { value, text: `${value} steps/s`, selected: value === 60 })));
@@ -75,18 +76,17 @@ function render({ model, el }) {
     ArrowRight: (event) => move(event.shiftKey ? 20 : 1),
     Home: () => seek(0),
     End: () => seek(view().last),
-    r: reset,
+    r: (event) => event.shiftKey && reset.click(),
     "[": () => shift(-1),
     "]": () => shift(1),
   });
   let [stale, run] = [true, view().run];
-  let finished = false; // it stopped because the run ended, not because the user paused
   const stopFollowing = follow(model, canvas, () => (stale = true));
   const stopTicking = everyFrame((now) => {
     if (wanted !== null && waiting === 0) ask({ do: "seek", frame: wanted }), (wanted = null);
     if (playing && view().ended && waiting === 0) setPlaying(false), (finished = true);
-    if (view().run !== run && finished && waiting === 0 && !view().was_reset) setPlaying(true);
-    if (view().run !== run) [run, finished] = [view().run, false];
+    if (view().run !== run && finished) setPlaying(true);
+    run = view().run;
     if (playing) owed = Math.min(owed + (speed.value * (now - then)) / 1000, 1 + speed.value / 120);
     then = now;
     // Rounding keeps one step to a frame when the speed is the screen's own rate.
@@ -100,7 +100,7 @@ function render({ model, el }) {
     setText(clock, view().clock);
     refill(key, view().situations.slice(0, 4), (all) => [
       ...all.map(([name, colour]) => h("span", {}, swatch(colour), name)),
-      h("span", {}, "▾ a sheep's label changed"),
+      h("span", {}, "▾ label changed"),
       h("span", {}, h("b.change", {}, "◆"), " your change"),
     ]);
   });

@@ -1,5 +1,6 @@
 // Helpers for every widget. Text from Python only ever goes in through textContent or a canvas.
 
+const TAU = 2 * Math.PI;
 const INK = "#1d2733";
 const MUTED = "#66727f";
 const FONT = "11px Roboto, sans-serif";
@@ -25,8 +26,8 @@ function refill(node, data, build) {
   node.key = key;
 }
 
-function swatch(colour) {
-  const node = h("i.swatch");
+function swatch(colour, shape = "dot") {
+  const node = h(`i.swatch.${shape}`);
   node.style.background = colour;
   return node;
 }
@@ -36,12 +37,49 @@ function typed(Type, bytes) {
   return new Type(bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.byteLength));
 }
 
-/** A level from 0 to 254 as [r, g, b]; 255 is a value that is undefined. */
-function shade(level) {
-  if (level === 255) return [232, 234, 237];
-  const place = (level / 254) * (VIRIDIS.length - 1);
-  const low = Math.min(Math.floor(place), VIRIDIS.length - 2);
-  return VIRIDIS[low].map((value, i) => value + (VIRIDIS[low + 1][i] - value) * (place - low));
+/** [r, g, b, alpha] for each level from 0 to 254, and last for a value that is undefined. */
+const SHADES = Array.from({ length: 255 }, (_, level) => {
+  const place = (level / 255) * (VIRIDIS.length - 1);
+  const [low, high] = VIRIDIS.slice(Math.floor(place));
+  return [...low.map((value, i) => Math.round(value + (high[i] - value) * (place % 1))), 255];
+}).concat([[232, 234, 237, 255]]);
+
+function ramp() {
+  return swatch(`linear-gradient(to right, ${VIRIDIS.map((rgb) => `rgb(${rgb})`)})`, "ramp");
+}
+
+function circle(pen, [x, y], radius) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, TAU);
+}
+
+function outline(pen, colour, width = 1, dash = []) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  pen.setLineDash(dash);
+  pen.stroke();
+}
+
+function fill(pen, colour) {
+  pen.fillStyle = colour;
+  pen.fill();
+}
+
+/** The mark of a wrong label. */
+function cross(pen, [x, y], size) {
+  pen.beginPath();
+  for (const side of [-size, size]) pen.moveTo(x - size, y - side), pen.lineTo(x + size, y + side);
+  outline(pen, "#fff", 4);
+  outline(pen, "#b00020", 2);
+}
+
+/** Which of the places on a canvas the pointer is on, or null. */
+function nearestTo({ offsetX, offsetY }, places) {
+  let [found, nearest] = [null, 18];
+  places.forEach(([x, y], i) => {
+    const distance = Math.hypot(x - offsetX, y - offsetY);
+    if (distance < nearest) [found, nearest] = [i, distance];
+  });
+  return found;
 }
 
 /** A cleared context for a canvas, sharp on any screen, and its size in CSS pixels. */
@@ -84,8 +122,8 @@ function everyFrame(tick) {
 function onKeys(actions) {
   const press = (event) => {
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-    const typing = event.target.closest("input, select, textarea, [role=listbox]");
-    const sliding = event.target.closest("[role=slider]") && event.key.length > 1;
+    const typing = event.target.closest("input:not([readonly]), textarea, .menuable__content__active");
+    const sliding = event.target.closest("[role=slider], select, input") && event.key.length > 1;
     if (!action || typing || sliding || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     action.click ? action.click() : action(event);

@@ -1,0 +1,191 @@
+"""What the observer makes of it: a summary, and the one tab that is open."""
+
+from itertools import groupby
+
+import numpy as np
+
+from shepherdabm.app.session import Session
+from shepherdabm.app.views.common import (
+    View,
+    colours,
+    levels,
+    recent_markers,
+    recognised_kinds,
+    spell,
+    wrong,
+)
+from shepherdabm.drawing.palette import SITUATION_COLOURS
+from shepherdabm.kinds import SITUATIONS, TRAITS, UNKNOWN, describe
+from shepherdabm.markers import MARKERS
+from shepherdabm.observation.reasons import (
+    Moment,
+    why_attention,
+    why_flock,
+    why_kind,
+    why_situation,
+)
+from shepherdabm.recognition.association import association_scores, strongest_ties
+from shepherdabm.recognition.scenarios import NO_SCENARIO
+
+HISTORY = 800  # frames of a sheep's traits
+LARGEST_GRAPH = 300
+N_EVENTS = 60
+MARKER_WORDS = [
+    {
+        "words": marker.name.replace("_", " "),
+        "meaning": marker.meaning,
+        "tip": f"{marker.meaning} (M{marker.number}{f', {marker.unit}' * bool(marker.unit)})",
+    }
+    for marker in MARKERS
+]
+
+
+def panels_view(session: Session) -> View:
+    tab = {"flock": _flock, "sheep": _sheep, "ties": _ties, "events": _events}[session.tab]
+    return {
+        "frame": session.frame,
+        "tab": session.tab,
+        "summary": _summary(session),
+        "body": tab(session),
+    }
+
+
+def _moment(session: Session) -> Moment:
+    return Moment(session.analysis, session.frame, session.settings.eta, session.selected or 0)
+
+
+def _summary(session: Session) -> View:
+    labels, truth, seen = (
+        session.analysis.labels(session.frame),
+        session.truth,
+        slice(session.frame + 1),
+    )
+    scenario = {UNKNOWN: "not sure yet", NO_SCENARIO: "a mix of its own"}.get(labels.scenario)
+    view = {
+        "situation": labels.situation,
+        "colour": SITUATION_COLOURS[labels.situation],
+        "why": why_situation(_moment(session)),
+        "truth": "",
+        "flock": (scenario or describe(labels.scenario))
+        + {True: ", mixed", False: ", not mixed", None: ""}[labels.mixed],
+        "why_flock": why_flock(_moment(session)),
+        "accuracy": "there is no truth to mark it against",
+    }
+    if session.analysis.world is None:
+        view["flock"] = "types are named only in the model's world"
+    if truth:
+        situations = np.mean(
+            session.analysis.findings.situation[seen] == truth.situation_codes[seen]
+        )
+        types = session.tally.type_accuracy(session.window + 1)
+        view["truth"] = f"truly {SITUATIONS[truth.situation_codes[session.frame]]}"
+        view["accuracy"] = f"{situations:.1%} of situations" + (
+            "" if types is None else f", {types:.1%} of types"
+        )
+    return view
+
+
+def _flock(session: Session) -> View:
+    found, true, palette = recognised_kinds(session), session.true_kinds(), colours(session)
+    strips = {"true type": true, "recognised type": session.analysis.world and found}
+    return {
+        "levels": levels(recent_markers(session))[0],
+        "strips": [
+            (name, [palette[kind] for kind in kinds]) for name, kinds in strips.items() if kinds
+        ],
+        "wrong": wrong(found, true),
+        "selected": session.selected,
+    }
+
+
+def _sheep(session: Session) -> View | None:
+    sheep, window, found = session.selected, session.window, session.analysis.findings
+    if sheep is None:
+        return None
+    labels, palette, true = (
+        session.analysis.recogniser.labels,
+        colours(session),
+        session.true_kinds(),
+    )
+    beliefs = found.probabilities[window, sheep] if window >= 0 else np.zeros(len(labels) - 1)
+    kind = recognised_kinds(session)[sheep]
+
+    start, stride = max(session.frame - HISTORY, 0), session.settings.stride
+    every = max(5 // stride, 1)
+    windows = np.arange(session.settings.n_windows(start) // every * every, window + 1, every)
+    estimates = found.traits[windows, sheep] / [1, 1, 1, session.saved.tracks.dt]
+    frames = np.append(np.arange(start, session.frame, 4), session.frame)
+    # One frame on, so that a slider moves its line at once.
+    weights = (
+        session.truth.weights_at(frames + 1, sheep)
+        if session.truth
+        else np.full((len(frames), 4), np.nan)
+    )
+    latest = estimates[-1] if len(windows) else np.full((2, len(TRAITS)), np.nan)
+    return {
+        "name": f"Sheep {session.saved.tracks.ids[sheep]}",
+        "kind": (describe(kind), palette[kind]),
+        "true": true and (describe(true[sheep]), palette[true[sheep]]),
+        "beliefs": [
+            (describe(label), palette[label], round(belief, 2))
+            for label, belief in zip(labels, np.nan_to_num(beliefs).tolist(), strict=False)
+        ],
+        "why": why_kind(_moment(session)),
+        "attention": why_attention(_moment(session)),
+        "span": (start, max(session.frame, HISTORY // 4)),
+        "traits": [
+            {
+                "name": trait.replace("_", " "),
+                "now": "not measured"
+                if np.isnan(latest[0, i])
+                else f"{latest[0, i]:.2f} ± {latest[1, i]:.2f}",
+                "estimates": np.c_[
+                    session.settings.window - 1 + stride * windows, estimates[..., i]
+                ].tobytes(),
+                "true": np.c_[frames, weights[:, i]].tobytes(),
+            }
+            for i, trait in enumerate(TRAITS)
+        ],
+        "markers": [spell(value) for value in recent_markers(session)[-1, sheep]],
+    }
+
+
+def _ties(session: Session) -> View:
+    if session.analysis.n_sheep > LARGEST_GRAPH:
+        return {
+            "note": f"The graph is drawn for up to {LARGEST_GRAPH} sheep.",
+            "nodes": [],
+            "edges": [],
+        }
+    weights, palette = session.tally.association(session.window + 1), colours(session)
+    kinds, scores = recognised_kinds(session), np.nan_to_num(association_scores(weights))
+    ids = session.saved.tracks.ids
+    return {
+        "note": "Two sheep are tied when they often take a like share of the flock's interaction. "
+        "Lines are each sheep's strongest ties, and a larger sheep has more ties in all.",
+        "nodes": [
+            (i, str(ids[i]), palette[kinds[i]], scores[i] * len(ids))
+            for i in sorted(range(len(ids)), key=kinds.__getitem__)
+        ],
+        "edges": strongest_ties(weights),
+        "selected": session.selected,
+    }
+
+
+def _events(session: Session) -> View:
+    ids, labels = session.saved.tracks.ids, session.analysis.recogniser.labels
+    relabelled = session.tally.relabelled.array
+    rows = []
+    for frame, sheep, *kinds in relabelled[relabelled[:, 0] <= session.frame][-N_EVENTS:].tolist():
+        before, after = (describe(labels[kind]) for kind in kinds)
+        rows.append((frame, f"Sheep {ids[sheep]}: {before} → {after}", False))
+
+    # A drag sets many values in one step, and only the last acts.
+    final = {change[:3]: change for change in (session.truth.changes if session.truth else ())}
+    changes = [change for change in final.values() if change.step <= session.frame]
+    for (step, name, value), group in groupby(changes, lambda change: (change.step, *change[2:])):
+        targets = [change.target for change in group]
+        whom = f"sheep {ids[targets[0]]}" if isinstance(targets[0], int) else f"the {targets[0]}"
+        whom = whom if len(targets) == 1 else f"{len(targets)} sheep"
+        rows.append((step, f"Set {name.replace('_', ' ')} of {whom} to {value}", True))
+    return {"rows": sorted(rows, key=lambda row: row[0])[: -N_EVENTS - 1 : -1]}

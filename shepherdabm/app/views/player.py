@@ -1,0 +1,49 @@
+"""The timeline."""
+
+import numpy as np
+
+from shepherdabm.app.session import Session
+from shepherdabm.app.views.common import View
+from shepherdabm.drawing.palette import SITUATION_COLOURS
+
+COLUMNS = 1200  # of a ribbon; a longer run is sampled
+MARKS = 200  # places on the timeline that can hold an event
+
+
+def player_view(session: Session) -> View:
+    truth, n_frames = session.truth, session.last + 1
+    ribbons = {"True": truth.situation_codes} if truth else {}
+    ribbons["Recognised"] = session.analysis.findings.situation
+    # A live run's axis doubles when it must, so that what is drawn stays still in between.
+    growing = session.model and session.model.running
+    span = 500 << (n_frames // 500).bit_length() if growing else n_frames
+    spacing, n_columns = span // MARKS + 1, -(-n_frames * min(span, COLUMNS) // span)
+    columns = np.arange(n_columns) * span // min(span, COLUMNS)
+
+    def marks(frames: object) -> list[int]:
+        return (np.unique(np.array(frames, int) // spacing) * spacing).tolist()
+
+    return {
+        "run": session.run,
+        "frame": session.frame,
+        "last": session.last,
+        "span": span,
+        "ended": session.ended,
+        "clock": _clock(session),
+        "ribbons": [(name, codes[columns].tobytes()) for name, codes in ribbons.items()],
+        "situations": list(SITUATION_COLOURS.items()),
+        "events": marks(session.tally.relabelled.array[:, 0]),
+        "changes": marks([change.step for change in truth.changes] if truth else []),
+    }
+
+
+def _clock(session: Session) -> str:
+    model, frame, dt = session.model, session.frame, session.saved.tracks.dt
+    if model is None:
+        return f"Replay · step {frame:,} of {session.last:,}" + (
+            f" · {frame * dt:,.1f} s" * (dt != 1)
+        )
+    if frame < session.last:
+        return f"Looking back · step {frame:,} of {session.last:,}"
+    endings = {True: " · the flock is home", False: " · out of time", None: ""}
+    return f"Step {frame:,}{endings[model.succeeded]}"

@@ -1,0 +1,24 @@
+"""What every plot starts from."""
+
+from typing import Any
+
+import matplotlib
+from matplotlib.lines import Line2D
+
+
+def plain_text() -> Any:
+    """Users' names stay text: a dollar sign in one starts no formula."""
+    return matplotlib.rc_context({"text.parse_math": False})
+
+
+def axes(ax: Any, size: tuple[float, float], **grid: Any) -> Any:
+    if ax is None:
+        from matplotlib import pyplot  # only here, so that drawing to a file needs no backend
+
+        ax = pyplot.subplots(figsize=size, layout="constrained", **grid)[1]
+    return ax
+
+
+def legend(owner: Any, colours: dict[str, str], **options: Any) -> None:
+    dots = [Line2D([], [], ls="", marker="o", mfc=colour, mec="0.3") for colour in colours.values()]
+    owner.legend(dots, list(colours), **{"frameon": False, "fontsize": 8} | options)

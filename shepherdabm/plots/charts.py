@@ -1,0 +1,124 @@
+"""A Report over time."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+
+from shepherdabm.arrays import divide
+from shepherdabm.checks import Choice
+from shepherdabm.drawing.palette import SITUATION_COLOURS, kind_colours
+from shepherdabm.kinds import SITUATIONS, TRAITS, UNKNOWN
+from shepherdabm.markers import MARKER_NAMES, in_time_units
+from shepherdabm.observation import Report
+from shepherdabm.plots.axes import axes, legend, plain_text
+from shepherdabm.recognition.association import strongest_ties
+from shepherdabm.truth import Truth
+
+MOST_NAMES = 40  # sheep that can be named along an axis
+MOST_COLUMNS = 2000
+
+
+def plot_situations(report: Report, truth: Truth | None = None, ax: Any = None) -> Any:
+    """The recognised situation as a ribbon, below the true one if that is given."""
+    ax = axes(ax, (9, 1.8))
+    ribbons = ({"true": truth.situation_codes} if truth else {}) | {
+        "recognised": report.findings.situation
+    }
+    ax.imshow(
+        np.array(list(ribbons.values()))[:, :: report.tracks.n_frames // MOST_COLUMNS + 1],
+        ListedColormap(list(SITUATION_COLOURS.values())),
+        clim=(-0.5, len(SITUATIONS) - 0.5),
+        extent=(0, report.tracks.n_frames * report.tracks.dt, len(ribbons) - 0.5, -0.5),
+        aspect="auto",
+        interpolation="nearest",
+    )
+    ax.set(yticks=range(len(ribbons)), yticklabels=list(ribbons), xlabel="time since the start")
+    legend(ax, SITUATION_COLOURS, ncols=5, loc="lower left", bbox_to_anchor=(0, 1))
+    return ax
+
+
+@plain_text()
+def plot_markers(
+    report: Report, marker: str | None = None, *, sheep: Any = None, ax: Any = None
+) -> Any:
+    """A heat map over time: one marker for every sheep, or else all 42, each on its own scale,
+    for one sheep or for the flock's mean."""
+    values = report.findings.markers[:: len(report.window_ends) // MOST_COLUMNS + 1]
+    if marker is not None:
+        marker = Choice(MARKER_NAMES).check("marker", marker)
+        grid = in_time_units(values, report.tracks.dt)[..., MARKER_NAMES.index(marker)]
+        return heat_map(report, grid, report.tracks.ids, marker.replace("_", " "), axes(ax, (9, 4)))
+    values = values if sheep is None else values[:, [report.place_of(sheep)]]
+    grid = divide(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
+    low, high = np.fmin.reduce(grid, initial=np.nan), np.fmax.reduce(grid, initial=np.nan)
+    names = [name.replace("_", " ") for name in MARKER_NAMES]
+    return heat_map(
+        report, divide(grid - low, high - low), names, "lowest to highest", axes(ax, (9, 7))
+    )
+
+
+@plain_text()
+def heat_map(report: Report, grid: Any, names: Any, meaning: str, ax: Any) -> Any:
+    """(windows, rows) values, with time across."""
+    tracks, half = report.tracks, report.settings.stride / 2
+    ends = report.window_ends if len(grid) else [0]
+    extent = (ends[0] - half) * tracks.dt, (ends[-1] + half) * tracks.dt, len(names) - 0.5, -0.5
+    cells = grid.T if len(grid) else np.full((len(names), 1), np.nan)
+    image = ax.imshow(cells, extent=extent, aspect="auto", interpolation="nearest")
+    ax.figure.colorbar(image, ax=ax, label=meaning, fraction=0.03, pad=0.01)
+    if len(names) <= len(MARKER_NAMES):
+        ax.set_yticks(range(len(names)), map(str, names), fontsize=7, parse_math=False)
+    ax.set_xlabel("time since the start")
+    return ax
+
+
+def plot_traits(report: Report, sheep: Any, truth: Truth | None = None, ax: Any = None) -> Any:
+    """One sheep's estimated traits with two standard errors, on four axes. The truth is dashed."""
+    panels, place, dt = (
+        axes(ax, (9, 5), nrows=2, ncols=2, sharex=True),
+        report.place_of(sheep),
+        report.tracks.dt,
+    )
+    values, errors = (report.findings.traits[:, place] / [1, 1, 1, dt]).transpose(1, 2, 0)
+    frames, times = np.arange(report.tracks.n_frames), report.window_ends * dt
+    for i, panel in enumerate(np.ravel(panels)):
+        panel.fill_between(
+            times, values[i] - 2 * errors[i], values[i] + 2 * errors[i], alpha=0.25, lw=0
+        )
+        panel.plot(times, values[i])
+        if truth:
+            panel.plot(frames * dt, truth.weights_at(frames, place)[:, i], "k--", lw=1)
+        panel.set(title=TRAITS[i].replace("_", " "), ylim=(0, 1.2 * panel.get_ylim()[1]))
+    return panels
+
+
+@plain_text()
+def plot_association(report: Report, frame: int | None = None, ax: Any = None) -> Any:
+    """Each sheep's strongest associations, in a ring by recognised type."""
+    ax, ids, labels = axes(ax, (6, 6)), report.tracks.ids, report.recogniser.labels
+    window = report.settings.n_windows(report.check_frame(frame) + 1) - 1
+    kinds = [labels[code] for code in report.kinds[window]] if window >= 0 else [UNKNOWN] * len(ids)
+    ring = 1j * np.exp(-2j * np.pi * np.argsort(np.argsort(kinds, kind="stable")) / len(ids))
+    for i, j, strength in strongest_ties(report.association(frame)):
+        ax.plot(
+            ring[[i, j]].real,
+            ring[[i, j]].imag,
+            c="#46586a",
+            alpha=0.15 + 0.5 * strength,
+            lw=0.5 + 2 * strength,
+        )
+    colours = kind_colours(labels)
+    ax.scatter(
+        ring.real,
+        ring.imag,
+        min(160, 4000 / len(ids)),
+        [colours[kind] for kind in kinds],
+        ec="0.2",
+        zorder=3,
+    )
+    for name, place in zip(ids if len(ids) <= MOST_NAMES else (), 1.15 * ring, strict=False):
+        ax.text(place.real, place.imag, str(name), ha="center", va="center", fontsize=8)
+    ax.set(aspect="equal", xlim=(-1.3, 1.3), ylim=(-1.3, 1.3))
+    ax.set_axis_off()
+    return ax

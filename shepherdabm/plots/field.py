@@ -1,0 +1,148 @@
+"""The field from above: one frame, whole tracks, or a film."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Rectangle
+from PIL import Image
+
+from shepherdabm.arrays import Array, to_xy
+from shepherdabm.drawing.framing import bounds, goal_circle
+from shepherdabm.drawing.palette import kind_colours
+from shepherdabm.kinds import SITUATIONS, UNKNOWN, describe
+from shepherdabm.observation import Report
+from shepherdabm.plots.axes import axes, legend, plain_text
+from shepherdabm.tracks import Tracks
+from shepherdabm.truth import Truth
+
+TRAIL = 20  # frames
+MOST_POINTS = 100_000  # of whole tracks; more are thinned
+
+
+@plain_text()
+def plot_tracks(tracks: Tracks, ax: Any = None) -> Any:
+    """Everyone's path, with a dot where it ends. The dog is black."""
+    ax = axes(ax, (6, 6))
+    _ground(ax, tracks)
+    sheep, dog, _ = tracks.points()
+    every = sheep.size // MOST_POINTS + 1
+    colours = [f"C{i % 10}" for i in range(tracks.n_sheep)]
+    ax.add_collection(
+        LineCollection(list(to_xy(sheep[::every].T)), colors=colours, lw=0.6, alpha=0.6)
+    )
+    ax.scatter(*tracks.sheep[-1].T, c=colours, s=18, zorder=3)
+    ax.plot(*to_xy(dog[::every]).T, "k", lw=1, marker="s", markevery=[-1])
+    ax.set(xlabel="x", ylabel="y")
+    return ax
+
+
+@plain_text()
+def plot_field(
+    report: Report, frame: int | None = None, truth: Truth | None = None, ax: Any = None
+) -> Any:
+    """One frame, coloured by recognised type. With the truth, wrong labels are crossed."""
+    ax, frame = axes(ax, (6, 6)), report.check_frame(frame)
+    _Scene(ax, report, truth, follow=True).show(frame)
+    ax.set_title(_caption(report, frame))
+    legend(ax, _shown_kinds(report))
+    return ax
+
+
+@plain_text()
+def animate(
+    report: Report, path: str | Path, truth: Truth | None = None, n_pictures: int = 240
+) -> None:
+    """Write a GIF of the whole field beside a close view. A long run skips frames evenly."""
+    figure = Figure((8, 4.7), dpi=90)
+    canvas = FigureCanvasAgg(figure)
+    panels = figure.subplots(
+        1, 2, gridspec_kw={"left": 0.02, "right": 0.98, "top": 0.92, "bottom": 0.12, "wspace": 0.04}
+    )
+    scenes = [_Scene(ax, report, truth, follow=bool(i)) for i, ax in enumerate(panels)]
+    caption = figure.text(0.02, 0.95, "", animated=True)
+    legend(figure, _shown_kinds(report), loc="lower center", ncols=5)
+    for ax in panels:
+        ax.set(xticks=[], yticks=[], animated=True)
+    canvas.draw()
+    background = canvas.copy_from_bbox(figure.bbox)  # the legend's text is the slow part
+
+    pictures, last = [], report.tracks.n_frames - 1
+    for frame in np.unique(np.linspace(0, last, n_pictures).round().astype(int)):
+        canvas.restore_region(background)
+        caption.set_text(_caption(report, frame))
+        for scene in scenes:
+            scene.show(frame)
+        for artist in (*panels, caption):
+            figure.draw_artist(artist)
+        pictures.append(
+            Image.fromarray(np.asarray(canvas.buffer_rgba())).quantize(
+                128, Image.Quantize.FASTOCTREE
+            )
+        )
+    durations = [60] * (len(pictures) - 1) + [1500]
+    pictures[0].save(
+        path, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0
+    )
+
+
+class _Scene:
+    """The animals on one pair of axes."""
+
+    def __init__(self, ax: Any, report: Report, truth: Truth | None, follow: bool) -> None:
+        self.ax, self.report, self.truth, self.follow = ax, report, truth, follow
+        self.sheep, self.dog, _ = report.tracks.points()
+        self.colours = kind_colours(report.recogniser.labels)
+        _ground(ax, report.tracks)
+        size = (46 if follow else 12) * min(1, 60 / report.tracks.n_sheep) ** 0.5
+        self.trails = ax.add_collection(LineCollection([], colors="#55687a", lw=0.5, alpha=0.35))
+        self.dots = ax.scatter([], [], size, edgecolors="0.2", lw=0.5, zorder=3)
+        self.crosses = ax.scatter([], [], 1.4 * size, "#b00020", marker="x", zorder=4)
+        self.black = ax.scatter([], [], 1.3 * size, "k", marker="s", zorder=5)
+        fence = report.world and report.world.fence
+        self._frame(np.array([0, fence * (1 + 1j)]) if fence else np.append(self.sheep, self.dog))
+
+    def show(self, frame: int) -> None:
+        report, now = self.report, self.sheep[frame]
+        window = report.settings.n_windows(frame + 1) - 1
+        labels = np.array(report.recogniser.labels)
+        kinds = labels[report.kinds[window]] if window >= 0 else np.full(len(now), UNKNOWN)
+        self.trails.set_segments(list(to_xy(self.sheep[max(frame - TRAIL, 0) : frame + 1].T)))
+        self.dots.set(offsets=to_xy(now), facecolor=[self.colours[kind] for kind in kinds])
+        self.black.set_offsets(to_xy(self.dog[frame : frame + 1]))
+        if self.truth:
+            self.crosses.set_offsets(
+                to_xy(now[(kinds != self.truth.kinds_at(frame)) & (kinds != UNKNOWN)])
+            )
+        if self.follow:
+            free = report.findings.free[frame]
+            self._frame(np.append(now[free] if free.any() else now, self.dog[frame]))
+
+    def _frame(self, points: Array) -> None:
+        left, bottom, right, top = bounds(points, 3 * self.report.settings.body_radius)
+        x, y, half = (left + right) / 2, (bottom + top) / 2, max(right - left, top - bottom) / 2
+        self.ax.set(xlim=(x - half, x + half), ylim=(y - half, y + half))
+
+
+def _ground(ax: Any, tracks: Tracks) -> None:
+    ax.set(aspect="equal", facecolor="#f3f7ec")
+    if tracks.world and (fence := tracks.world.fence):
+        ax.add_patch(Rectangle((0, 0), fence, fence, fill=False, color="#8a7355", lw=1.5))
+    if goal := goal_circle(tracks.points()[2], tracks.world):
+        ax.add_patch(Circle(goal[:2], goal[2], fc="#009e7320", ec="#00775a", ls="--"))
+        ax.plot(*goal[:2], "+", color="#00775a")
+
+
+def _caption(report: Report, frame: int) -> str:
+    return f"Step {frame:,}: {SITUATIONS[report.findings.situation[frame]]}"
+
+
+def _shown_kinds(report: Report) -> dict[str, str]:
+    labels, colours = report.recogniser.labels, kind_colours(report.recogniser.labels)
+    return {
+        describe(labels[code]): colours[labels[code]]
+        for code in np.union1d(report.kinds, [len(labels) - 1])
+    }
