@@ -13,6 +13,7 @@ _HOMES = {
     "ShepherdModel": "herding",
     "Tracks": "tracks",
     "World": "world",
+    "batch": "experiments.batches",
     "load_run": "recordings",
     "observe": "observation",
     "train": "experiments.training",

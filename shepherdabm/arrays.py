@@ -87,6 +87,10 @@ class Rows:
     def __len__(self) -> int:
         return self._count
 
+    @property
+    def nbytes(self) -> int:
+        return self._store.nbytes
+
     def reserve(self, count: int) -> None:
         """Make room for `count` rows in all."""
         if count > len(self._store):

@@ -51,15 +51,16 @@ class Choice:
 
     def check(self, name: str, value: Any) -> Any:
         """Return the listed spelling of `value`."""
-        listed = {_plain(choice): choice for choice in self.values}
-        if _plain(value) in listed:
-            return listed[_plain(value)]
-        close = get_close_matches(_plain(value), listed, n=1, cutoff=0.75)
+        listed = {plain(choice): choice for choice in self.values}
+        if plain(value) in listed:
+            return listed[plain(value)]
+        close = get_close_matches(plain(value), listed, n=1, cutoff=0.75)
         hint = f" (did you mean {listed[close[0]]}?)" if close else ""
         raise InputError(f"{name} must be {self}, not {value!r}{hint}")
 
 
-def _plain(value: Any) -> str:
+def plain(value: Any) -> str:
+    """A word without its letter case, and with one spelling of a space."""
     return str(value).strip().lower().replace("-", "_").replace(" ", "_")
 
 

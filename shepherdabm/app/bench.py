@@ -1,6 +1,5 @@
 """Joins one browser's session to its widgets: messages come in, and views go out."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -66,7 +65,6 @@ class Bench:
     def restart(self, done: str, **options: Any) -> None:
         with self.acting(done):
             self.session.restart(**options)
-        self._free_old_runs()
 
     def _obey(self, widget: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
         session = self.session
@@ -108,9 +106,3 @@ class Bench:
             if size > files.MAX_UPLOAD:
                 raise InputError(f"the page opens up to {files.MAX_UPLOAD // 10**6} MB")
             self.session.replay(files.opened(uploads))
-        self._free_old_runs()
-
-    @staticmethod
-    def _free_old_runs() -> None:
-        """A Mesa model refers to itself, and its arrays are too few to make Python look."""
-        gc.collect()

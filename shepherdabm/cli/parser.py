@@ -47,7 +47,6 @@ def build_parser() -> ArgumentParser:
         "--port", type=number, help="port on 127.0.0.1 (default: a free one from 8765)"
     )
     app.add_argument("--no-open", action="store_true", help="do not open a browser")
-
     app.add_argument("--recogniser", metavar="FILE", help="a file from `shepherdabm train`")
 
     run = command("run", "Simulate and observe one run.")
@@ -58,6 +57,36 @@ def build_parser() -> ArgumentParser:
         "--seed", "--run-seed", dest="run_seed", type=number, help="default: drawn and recorded"
     )
     _add_model(run)
+
+    batch = command("batch", "Run every combination of some parameters' values, over many seeds.")
+    batch.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="SWEEP.toml",
+        default=None,
+        help="the sweep; flags override it",
+    )
+    batch.add_argument(
+        "--out", type=Path, metavar="DIR", required=True, help="the same command resumes here"
+    )
+    batch.add_argument("--seeds", type=number, help="runs of each combination (default: 10)")
+    batch.add_argument("--first-seed", type=number, help="default: 0")
+    batch.add_argument(
+        "--keep",
+        nargs="*",
+        metavar="WHAT",
+        help="also each run's tracks, tables, or both, as Parquet",
+    )
+    batch.add_argument("--workers", type=number, help="processes (default: one for each core)")
+    batch.add_argument("--scheduler", metavar="ADDRESS", help="send the runs to a Dask cluster")
+    _add_model(batch, nargs="+")
+
+    study = command("study", "Repeat the paper's experiments, and write a report.")
+    study.add_argument(
+        "--out", type=Path, metavar="DIR", help="the same command resumes here (default: study)"
+    )
+    study.add_argument("--quick", action="store_true", help="a rough version, in about a minute")
 
     train = command("train", "Rebuild the recogniser, or train one for your own types or window.")
     _add_out(train, "FILE", "where to write it (default: recogniser.json)")

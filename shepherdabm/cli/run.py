@@ -34,6 +34,8 @@ def main(
     model = (
         restart(saved, observed=observed) if saved else ShepherdModel(observed=observed, **options)
     )
+    for name in () if saved else model.options.idle_weights:
+        raise InputError(f"{name} would change nothing: the flock has no sheep of that type")
     if out:
         check_folder(out, overwrite)
     if animate:

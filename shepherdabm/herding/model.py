@@ -3,7 +3,6 @@
 import secrets
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import fields
 from itertools import count
 from typing import Any, ClassVar
 
@@ -12,15 +11,13 @@ import numpy as np
 
 from shepherdabm.arrays import Array, Rows, to_xy
 from shepherdabm.checks import Choice, InputError
-from shepherdabm.herding.dog import Dog, dog_type
 from shepherdabm.herding.flock import Flock
-from shepherdabm.herding.mix import Mix, read_mix, write_mix
 from shepherdabm.herding.observer import Observer
+from shepherdabm.herding.options import read_options
 from shepherdabm.herding.sheep import Sheep
-from shepherdabm.kinds import FINISHED, KINDS, TRAIT_RANGE, TRAITS, share_out
-from shepherdabm.parameters import LAYOUTS, SEEDS, Parameters
+from shepherdabm.kinds import FINISHED, TRAITS, share_out
+from shepherdabm.parameters import LAYOUTS, SEEDS
 from shepherdabm.scoring import SCORES, Marks
-from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import DOG, OBSERVER, Change, Truth
 
@@ -52,29 +49,26 @@ class ShepherdModel(mesa.Model):
         super().__init__(rng=self.run_seed)
         self._agent_ids = count(1)
         self.observed = Choice((True, False)).check("observed", observed)
-        dog = dog_type(options.get("dog"))
-        options = dog.defaults | options
-        self.parameters = parameters = Parameters(**_take(options, Parameters))
-        settings = Settings(**_take(options, Settings))
-        self.mix = read_mix(parameters.scenario)
-        self._own_weights = _check_weights(options, self.mix)
-        self.world, self.max_steps = parameters.world, parameters.step_limit
+        self.options = read_options(options)
+        self.parameters = self.options.parameters
+        self.world, self.max_steps = self.parameters.world, self.parameters.step_limit
 
         self.tick = 0
         self.succeeded: bool | None = None
         self.changes: list[Change] = []
         self._script: deque[Change] = deque()
-        self._populate(dog, settings)
+        self._populate()
         self.scores: dict[str, float] = {}  # how right the observer was, once the model has stopped
         scores = {name: [dict.get, [self.scores, name]] for name in SCORES if self.observed}
         self.datacollector = mesa.DataCollector(scores | self.model_reporters, self.agent_reporters)
 
-    def _populate(self, dog: type[Dog], settings: Settings) -> None:
+    def _populate(self) -> None:
+        _, settings, mix, dog, own_weights = self.options
         layout, n_sheep = LAYOUTS[self.parameters.layout], self.parameters.n_sheep
-        in_order = [cls for cls, n in share_out(self.mix, n_sheep).items() for _ in range(n)]
+        in_order = [cls for cls, n in share_out(mix, n_sheep).items() for _ in range(n)]
         types = [in_order[place] for place in self.rng.permutation(n_sheep)]
         self._birth_weights = np.array([
-            [self._own_weights.get(f"{cls.kind}_{name}", getattr(cls, name)) for name in TRAITS]
+            [own_weights.get(f"{cls.kind}_{name}", getattr(cls, name)) for name in TRAITS]
             for cls in types
         ])  # fmt: skip
         position, heading = self._scatter(layout.sheep_box, n_sheep), self._directions(n_sheep)
@@ -135,9 +129,7 @@ class ShepherdModel(mesa.Model):
     @property
     def recipe(self) -> dict[str, Any]:
         """Plain values from which `ShepherdModel(**recipe)` starts the same run."""
-        dog = None if type(self.dog) is Dog else type(self.dog).__name__
-        named = {"scenario": write_mix(self.mix), "dog": dog, "run_seed": self.run_seed}
-        return vars(self.parameters) | self._own_weights | named
+        return self.options.recipe | {"run_seed": self.run_seed}
 
     def log_change(self, target: int | str, name: str, value: Any) -> None:
         """Agents call this when one of their parameters is set."""
@@ -188,25 +180,3 @@ def _seed(run_seed: Any, rng: Any) -> int:
     if isinstance(given, np.random.Generator | np.random.SeedSequence):
         return int(np.random.default_rng(given).integers(2**32))
     return secrets.randbits(32) if given is None else SEEDS.check("run_seed", given)
-
-
-def _take(options: dict[str, Any], group: type) -> dict[str, Any]:
-    """Remove and return the options that are fields of a dataclass."""
-    return {spec.name: options.pop(spec.name) for spec in fields(group) if spec.name in options}
-
-
-def _check_weights(options: dict[str, Any], mix: Mix) -> dict[str, float]:
-    """All options that are left must be types' weights."""
-    kinds = [*KINDS, *(cls.kind for cls in mix)]
-    weights = {f"{kind}_{trait}" for kind in kinds for trait in TRAITS}
-    for name in options.keys() - weights:
-        valid = [
-            "run_seed",
-            "observed",
-            *(spec.name for spec in fields(Parameters) + fields(Settings)),
-        ]
-        raise InputError(
-            f"there is no parameter {name!r}; there are {', '.join(valid)}, "
-            "and types' weights such as A4_dog_repulsion"
-        )
-    return {name: TRAIT_RANGE.check(name, value) for name, value in options.items()}

@@ -1,5 +1,7 @@
 """The passive agent that watches a run."""
 
+import gc
+import weakref
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,6 +19,33 @@ if TYPE_CHECKING:
     from shepherdabm.herding.model import ShepherdModel
 
 MAX_BACKLOG = 20_000  # positions that may wait unread; many windows to a pass are quicker
+SPARE_BYTES = 50_000_000
+
+
+class _Ledger:
+    """Frees the runs that nobody holds any more, once they add up.
+
+    A Mesa model refers to itself, so only the garbage collector can free it. The collector counts
+    objects, not bytes, and would let a batch fill gigabytes before it looked.
+    """
+
+    def __init__(self) -> None:
+        self._observers: list[weakref.ref[Observer]] = []
+        self._limit = SPARE_BYTES
+
+    def admit(self, observer: "Observer") -> None:
+        if self._held() > self._limit:
+            gc.collect()
+            self._limit = SPARE_BYTES + 2 * self._held()
+        self._observers.append(weakref.ref(observer))
+
+    def _held(self) -> int:
+        alive = [observer for reference in self._observers if (observer := reference())]
+        self._observers = [*map(weakref.ref, alive)]
+        return sum(observer.nbytes + 100_000 for observer in alive)  # and about that in agents
+
+
+_LEDGER = _Ledger()
 
 
 class Observer(mesa.Agent):
@@ -36,6 +65,7 @@ class Observer(mesa.Agent):
         self._sheep, self._dog = Rows((n_sheep,), complex), Rows((), complex)
         self._patience = MAX_BACKLOG // n_sheep
         self._analysis = Analysis(n_sheep, goal, self.world, settings) if observed else None
+        _LEDGER.admit(self)
 
     def see(self, sheep: Array, dog: complex) -> None:
         """Record one frame."""
@@ -43,6 +73,10 @@ class Observer(mesa.Agent):
         self._dog.append(dog)
         if self._analysis and len(self._dog) - self._analysis.n_frames > self._patience:
             self._analysis.update(self._sheep.array, self._dog.array)
+
+    @property
+    def nbytes(self) -> int:
+        return self._sheep.nbytes + (self._analysis.nbytes if self._analysis else 0)
 
     @property
     def tracks(self) -> Tracks:

@@ -82,6 +82,10 @@ class Analysis:
     def findings(self) -> Findings:
         return Findings(**{name: rows.array for name, rows in self._rows.items()})
 
+    @property
+    def nbytes(self) -> int:
+        return sum(rows.nbytes for rows in self._rows.values())
+
     def update(self, sheep: Array, dog: Array) -> None:
         """Catch up with (T, N) and (T,) points: the whole run so far, old frames included."""
         for _ in self.passes(sheep, dog):

@@ -2,6 +2,7 @@
 
 from shepherdabm.plots.charts import plot_association, plot_markers, plot_situations, plot_traits
 from shepherdabm.plots.field import animate, plot_field, plot_tracks
+from shepherdabm.plots.sweeps import plot_summary
 
 __all__ = [
     "animate",
@@ -9,6 +10,7 @@ __all__ = [
     "plot_field",
     "plot_markers",
     "plot_situations",
+    "plot_summary",
     "plot_tracks",
     "plot_traits",
 ]

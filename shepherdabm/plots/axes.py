@@ -3,6 +3,7 @@
 from typing import Any
 
 import matplotlib
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 
@@ -17,6 +18,11 @@ def axes(ax: Any, size: tuple[float, float], **grid: Any) -> Any:
 
         ax = pyplot.subplots(figsize=size, layout="constrained", **grid)[1]
     return ax
+
+
+def blank(size: tuple[float, float], **grid: Any) -> Any:
+    """Axes on a figure that pyplot does not know, for drawing to a file."""
+    return Figure(size, layout="constrained").subplots(**grid)
 
 
 def legend(owner: Any, colours: dict[str, str], **options: Any) -> None:

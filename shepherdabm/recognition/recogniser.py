@@ -82,10 +82,13 @@ class Recogniser:
                 "only the built-in kind of classifier can be saved as plain data; "
                 "train this one again where it is needed"
             )
+        with Path(path).open("x", encoding="utf-8") as file:
+            file.write(self.to_json())
+
+    def to_json(self) -> str:
         plain = {"format": FORMAT, "kinds": self.kinds, "window": self.window}
         plain |= {"situations": self.situations.to_plain(), "sheep": self.sheep.to_plain()}
-        with Path(path).open("x", encoding="utf-8") as file:
-            json.dump(plain, file, separators=(",", ":"))
+        return json.dumps(plain, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: bytes) -> Self:

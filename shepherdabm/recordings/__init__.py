@@ -4,6 +4,7 @@ from shepherdabm.recordings.saved import SavedRun, load_run, write_run
 from shepherdabm.recordings.writing import (
     check_file,
     check_folder,
+    claiming,
     filling,
     whole_file,
     write_table,
@@ -13,6 +14,7 @@ __all__ = [
     "SavedRun",
     "check_file",
     "check_folder",
+    "claiming",
     "filling",
     "load_run",
     "whole_file",

@@ -1,0 +1,44 @@
+"""`shepherdabm batch`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from shepherdabm.checks import Range, plain
+from shepherdabm.cli.parser import read_weights
+from shepherdabm.experiments.batches import batch, read_sweep_file
+from shepherdabm.parameters import SEEDS
+
+MOST_ROWS = 40  # of the summary, on the screen
+
+
+def main(out: Path, file: Path | None = None, weights: Sequence[str] = (), **flags: Any) -> int:
+    options = read_sweep_file(file) if file else {}
+    options |= flags | {plain(name): values for name, values in read_weights(weights).items()}
+    how = {
+        name: options.pop(name)
+        for name in ("seeds", "keep", "workers", "scheduler")
+        if name in options
+    }
+    if how.get("keep") in ([], True):
+        how["keep"] = ["tracks", "tables"] if options.get("observed", True) else ["tracks"]
+    if "first_seed" in options:
+        first = SEEDS.check("first_seed", options.pop("first_seed"))
+        how["seeds"] = range(
+            first, first + Range(1, 10**7, whole=True).check("seeds", how.get("seeds", 10))
+        )
+
+    result = batch(options, out=out, **how)
+    summary = result.summary
+    shown = (
+        summary.loc[:, :"steps_high"].drop(columns="failed").join(summary.filter(["type_accuracy"]))
+    )
+    print(shown.to_string(index=False, max_rows=MOST_ROWS, float_format="{:.5g}".format))
+    print(f"Saved in {out}: runs.csv, summary.csv and summary.png")
+    if result.n_failed:
+        print(
+            f"shepherdabm: {result.n_failed:,} runs failed; see the error column of runs.csv",
+            file=sys.stderr,
+        )
+    return 1 if result.n_failed else 0

@@ -1,0 +1,67 @@
+"""One run of a batch. It touches no disk, so it can be sent anywhere."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import mesa
+import numpy as np
+
+from shepherdabm.experiments.runs import snapshot
+from shepherdabm.herding import ShepherdModel
+from shepherdabm.kinds import COLLECTING
+from shepherdabm.recordings.saved import run_tables
+from shepherdabm.scoring import SCORES
+
+RENAMED = {"succeeded": "success", "tick": "steps"}
+MEASURES = ("share_collecting", "dog_distance", "sheep_distance", "distance_to_goal")
+
+
+class Outcome(NamedTuple):
+    values: dict[str, Any]
+    files: dict[str, bytes]
+
+
+def columns(model: type[ShepherdModel], observed: bool) -> list[str]:
+    """Of an outcome's values, a subclass's own reporters included."""
+    reported = [RENAMED.get(name, name) for name in model.model_reporters if name != "run_seed"]
+    return [*dict.fromkeys(["success", "steps", *reported, *MEASURES, *SCORES * observed, "error"])]
+
+
+def failure(error: BaseException) -> Outcome:
+    return Outcome({"outcome": "error", "error": f"{type(error).__name__}: {error}"}, {})
+
+
+def run_once(
+    options: dict[str, Any], model: type[ShepherdModel] = ShepherdModel, keep: Collection[str] = ()
+) -> Outcome:
+    """Run to the end on Mesa's batch runner. An exception is a result too."""
+    built: list[ShepherdModel] = []
+
+    def build(rng: None = None) -> ShepherdModel:
+        built.append(model(**options))
+        return built[0]
+
+    try:
+        # The model stops itself. Mesa's own limit would cut most runs short at 1,000 steps.
+        row, *_ = mesa.batch_run(build, {}, max_steps=10**9, display_progress=False)
+        values = {RENAMED.get(name, name): value for name, value in row.items()}
+        return Outcome(values | _measure(built[0]), _files(built[0], keep))
+    except Exception as error:
+        return failure(error)
+
+
+def _measure(model: ShepherdModel) -> dict[str, float]:
+    sheep, dog, goal = model.tracks.points()
+    values = (
+        np.mean(model.truth.situation_codes[1:] == COLLECTING),
+        np.abs(np.diff(dog)).sum(),
+        np.abs(np.diff(sheep, axis=0)).sum() / sheep.shape[1],
+        np.abs(sheep[-1] - goal).mean(),
+    )
+    return dict(zip(MEASURES, map(float, values), strict=True))
+
+
+def _files(model: ShepherdModel, keep: Collection[str]) -> dict[str, bytes]:
+    tables = run_tables(snapshot(model)) if "tracks" in keep else {}
+    tables |= model.observer.report().tables if "tables" in keep else {}
+    return {f"{name}.parquet": table.to_parquet(index=False) for name, table in tables.items()}

@@ -1,0 +1,48 @@
+"""Means with 95% confidence intervals, for each combination of a sweep."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri, stdtrit
+
+from shepherdabm.experiments.batches.job import MEASURES
+from shepherdabm.experiments.batches.sweep import Sweep
+from shepherdabm.scoring import SCORES
+
+
+def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
+    """Wilson's interval for success and Student's for the rest. Failed runs are only counted."""
+    names = ["success", "steps", *MEASURES, *SCORES * sweep.observed]
+    sums = pd.DataFrame()
+    with pd.read_csv(
+        runs, usecols=["run", *names], chunksize=20_000
+    ) as reader:  # memory stays flat
+        for chunk in reader:
+            values = chunk[names].astype(float)
+            powers = pd.concat({0: values.notna(), 1: values, 2: values**2}, axis=1)
+            part = powers.groupby(chunk["run"] // len(sweep.seeds)).sum()
+            sums = part if sums.empty else sums.add(part, fill_value=0)
+
+    table = pd.DataFrame([sweep.row(at * len(sweep.seeds)) for at in sums.index]).drop(
+        columns=["run", "seed"]
+    )
+    table["runs"] = sums[0, "steps"].astype(int)
+    table["failed"] = len(sweep.seeds) - table["runs"]
+    for name in names:
+        n = sums[0, name].where(sums[0, name] > 0)
+        centre = mean = sums[1, name] / n
+        if name == "success":
+            prior = ndtri(0.975) ** 2 / n
+            centre = (mean + prior / 2) / (1 + prior)
+            half = np.sqrt(prior * mean * (1 - mean) + prior**2 / 4) / (1 + prior)
+        else:
+            spare = (n - 1).where(n > 1)
+            half = stdtrit(spare, 0.975) * np.sqrt((sums[2, name] / n - mean**2).clip(0) / spare)
+        ceiling = 1 if name in ("success", "share_collecting", *SCORES) else np.inf
+        table[name] = mean
+        table[f"{name}_low"], table[f"{name}_high"] = (
+            (centre - half).clip(0),
+            (centre + half).clip(None, ceiling),
+        )
+    return table

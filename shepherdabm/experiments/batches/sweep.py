@@ -1,0 +1,158 @@
+"""Which runs a batch consists of."""
+
+import hashlib
+import tomllib
+from collections.abc import Iterable, Mapping
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shepherdabm.checks import Choice, InputError, Range, plain
+from shepherdabm.herding.mix import read_mix
+from shepherdabm.herding.options import NAMES, read_options, spell_name
+from shepherdabm.parameters import SEEDS, Parameters
+from shepherdabm.recognition import Recogniser, load_recogniser
+
+MAX_RUNS, MAX_COMBINATIONS = 10_000_000, 100_000
+ALWAYS_SHOWN = ("scenario", "n_sheep", "layout")
+
+
+class Sweep:
+    """Every combination of some parameters' values, with every seed. All are checked at once.
+
+    Runs are numbered with the seed changing fastest, in an order that does not depend on the
+    order in which the parameters were given.
+    """
+
+    def __init__(self, parameters: Mapping[str, Any], seeds: int | Iterable[int]) -> None:
+        given = {name: [getattr(Parameters, name)] for name in ALWAYS_SHOWN}
+        given |= {plain(name): _as_list(name, values) for name, values in parameters.items()}
+        if given.keys() & {"run_seed", "seed", "rng"}:
+            raise InputError("a batch takes its seeds from `seeds`, not from its parameters")
+        self.observed = Choice((True, False)).check("observed", *given.pop("observed", [True])[:1])
+        self.seeds = _seeds(seeds)
+
+        # Classes and recognisers are looked up here, because a worker may not know their names.
+        given["scenario"] = [read_mix(scenario) for scenario in given["scenario"]]
+        if "recogniser" in given:
+            given["recogniser"] = [load_recogniser(each) for each in given["recogniser"]]
+        kinds = [cls.kind for mix in given["scenario"] for cls in mix]
+        given = {spell_name(name, kinds): values for name, values in given.items()}
+        order = [*ALWAYS_SHOWN, *NAMES, *sorted(given)]
+        self.values = {name: given[name] for name in sorted(given, key=order.index)}
+        self.shape = tuple(map(len, self.values.values()))
+        Range(1, MAX_COMBINATIONS).check("the number of combinations", prod(self.shape))
+        Range(1, MAX_RUNS).check("the number of runs", len(self))
+        self.shown = {name: self._spell(name) for name in self.values}
+        self._check_combinations()
+
+    def __len__(self) -> int:
+        return prod(self.shape) * len(self.seeds)
+
+    @property
+    def plan(self) -> dict[str, Any]:
+        """Plain values that are the same exactly when the sweep is."""
+        seeds = self.seeds
+        listed = {"first": seeds.start, "count": len(seeds)} if isinstance(seeds, range) else seeds
+        return {"parameters": self.shown, "seeds": listed, "observed": self.observed}
+
+    def options(self, run: int) -> dict[str, Any]:
+        """The model's keywords for one run."""
+        seed = self.seeds[run % len(self.seeds)]
+        return self._pick(self.values, run) | {"run_seed": seed, "observed": self.observed}
+
+    def row(self, run: int) -> dict[str, Any]:
+        """The same, as the first columns of its row."""
+        return (
+            {"run": run} | self._pick(self.shown, run) | {"seed": self.seeds[run % len(self.seeds)]}
+        )
+
+    def _pick(self, lists: dict[str, list[Any]], run: int) -> dict[str, Any]:
+        places = np.unravel_index(run // len(self.seeds), self.shape)
+        return {name: values[at] for (name, values), at in zip(lists.items(), places, strict=True)}
+
+    def _spell(self, name: str) -> list[Any]:
+        """One parameter's values, each checked and in its one plain spelling."""
+        every_kind = {cls.kind: cls for mix in self.values["scenario"] for cls in mix}
+        shown: list[Any] = []
+        for at, value in enumerate(self.values[name]):
+            options = read_options(
+                {"scenario": dict.fromkeys(every_kind.values(), 1)} | {name: value}
+            )
+            if name == "dog":
+                self.values[name][at] = options.dog
+            plain_values = options.recipe | vars(options.settings)
+            shown.append(_fingerprint(value) if name == "recogniser" else plain_values[name])
+        if len(set(shown)) < len(shown):
+            raise InputError(f"{name} has a value twice: {', '.join(map(str, shown))}")
+        return shown
+
+    def _check_combinations(self) -> None:
+        idle = set(self.values)
+        for values in product(*self.values.values()):
+            options = read_options(dict(zip(self.values, values, strict=True)))
+            idle &= options.idle_weights
+            if self.observed:
+                options.settings.check_flock(options.parameters.n_sheep)
+                load_recogniser(options.settings.recogniser).check_window(options.settings.window)
+        for name in idle:
+            raise InputError(f"{name} would change nothing: no scenario here has that type")
+
+
+def read_sweep_file(path: Path) -> dict[str, Any]:
+    """A TOML file's keys. `A4.speed`, or `speed` under `[A4]`, is `A4_speed`."""
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path} as TOML: {error}") from None
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        prefix = "" if plain(key) == "parameters" else f"{key}_"
+        inner = (
+            {prefix + name: each for name, each in value.items()}
+            if isinstance(value, dict)
+            else {key: value}
+        )
+        flat |= {plain(name): each for name, each in inner.items()}
+    if "recogniser" in flat:
+        flat["recogniser"] = [
+            path.parent / str(file) for file in _as_list("recogniser", flat["recogniser"])
+        ]
+    return flat
+
+
+def _as_list(name: str, values: Any) -> list[Any]:
+    """Text and a mapping (which is a mix) are one value."""
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
+        return [values]
+    if isinstance(values, range):
+        Range(1, MAX_COMBINATIONS).check(f"the number of values of {name}", len(values))
+    listed = sorted(values, key=str) if isinstance(values, set) else list(values)
+    if not listed or (plain(name) == "observed" and len(listed) > 1):
+        raise InputError(f"{name} cannot have {len(listed)} values")
+    return listed
+
+
+def _seeds(seeds: Any) -> range | list[int]:
+    if isinstance(seeds, str) or not isinstance(seeds, Iterable):
+        seeds = range(Range(1, MAX_RUNS, whole=True).check("seeds", seeds))
+    if isinstance(seeds, range) and seeds.step == 1 and seeds:
+        return range(SEEDS.check("a seed", seeds[0]), SEEDS.check("a seed", seeds[-1]) + 1)
+    listed = [SEEDS.check("a seed", seed) for seed in seeds]
+    if not listed or len(set(listed)) < len(listed):
+        raise InputError("seeds must be a count, or a list with no seed twice")
+    return listed
+
+
+def _fingerprint(recogniser: Recogniser) -> str:
+    """By what it has learnt, or for a scikit-learn classifier by its settings and data."""
+    sheep = recogniser.sheep
+    text = (
+        recogniser.to_json()
+        if recogniser.is_plain
+        else f"{sheep.classifier} {sheep.centre.tolist()}"
+    )
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:12]

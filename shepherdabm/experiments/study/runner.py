@@ -1,0 +1,75 @@
+"""Shares the study out as tasks, keeps each one's tables, and joins them."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from shepherdabm.experiments.parallel import WorkerDied, as_finished
+from shepherdabm.experiments.study import describing, learning, paper
+from shepherdabm.experiments.study.data import Plan, Tables
+from shepherdabm.recordings import claiming, filling, write_table
+
+FORMAT = 1
+Task = Callable[[], Tables]
+
+
+def tasks(plan: Plan) -> dict[str, Task]:
+    """Roughly the longest first, so that the cores finish together."""
+    return {
+        **{f"tree-{n}": partial(learning.tree_and_ablation, plan, n) for n in (42, 23)},
+        **{
+            f"window-{window}-{overlap}": partial(learning.window_setting, plan, window, overlap)
+            for window, overlap in product(paper.WINDOWS, paper.OVERLAPS)
+        },
+        **{
+            f"map-{n}": partial(describing.success_map, plan, n) for n in reversed(plan.flock_sizes)
+        },
+        "families": partial(learning.families, plan),
+        "interaction": partial(describing.interaction, plan),
+        "footprints": partial(describing.footprints, plan),
+    }
+
+
+def run_study(folder: Path, plan: Plan, *, progress: bool = True) -> Path:
+    """Do whatever is not done yet, and return the path of the report."""
+    every, parts = tasks(plan), folder / "parts"
+    with claiming(folder, "study", {"format": FORMAT} | asdict(plan)):
+        to_do = [
+            (name, task) for name, task in every.items() if not (parts / f"{name}.done").exists()
+        ]
+        results = as_finished(_do, to_do)
+        done = len(every) - len(to_do)
+        for (name, _), tables in tqdm(
+            results, "experiments", len(every), initial=done, disable=not progress
+        ):
+            if isinstance(tables, WorkerDied):
+                raise ChildProcessError(f"{name} could not finish: {tables}")
+            with filling(folder) as scratch:
+                (own := scratch / "parts" / name).mkdir(parents=True)
+                for title, table in tables.items():
+                    table.to_parquet(own / f"{title}.parquet")
+            (parts / f"{name}.done").touch()
+
+        from shepherdabm.experiments.study.report import compose  # no worker needs matplotlib
+
+        pieces = defaultdict(list)
+        for path in (path for name in every for path in (parts / name).iterdir()):
+            pieces[path.stem].append(pd.read_parquet(path))
+        joined = {title: pd.concat(each, ignore_index=True) for title, each in pieces.items()}
+        joined["compute_time"] = learning.compute_time(joined["window_times"])
+        joined["trade_off"] = learning.trade_off(joined["windows"], joined["compute_time"])
+        with filling(folder) as scratch:
+            for title, table in joined.items():
+                write_table(table, scratch / f"{title}.csv")
+            compose(joined, plan).save(scratch / "report.html")
+    return folder / "report.html"
+
+
+def _do(case: tuple[str, Task]) -> Tables:
+    return case[1]()

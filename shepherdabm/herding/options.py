@@ -1,0 +1,68 @@
+"""Sorts and checks a model's keywords, without building the model."""
+
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from shepherdabm.checks import InputError, plain
+from shepherdabm.herding.dog import Dog, dog_type
+from shepherdabm.herding.mix import Mix, read_mix, write_mix
+from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS
+from shepherdabm.parameters import Parameters
+from shepherdabm.settings import Settings
+
+NAMES = [spec.name for spec in fields(Parameters) + fields(Settings)]
+
+
+class Options(NamedTuple):
+    parameters: Parameters
+    settings: Settings
+    mix: Mix
+    dog: type[Dog]
+    weights: dict[str, float]  # such as {"A4_dog_repulsion": 1.5}
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """The herd's options as plain values, which give the same herd again."""
+        named = {
+            "scenario": write_mix(self.mix),
+            "dog": None if self.dog is Dog else self.dog.__name__,
+        }
+        return vars(self.parameters) | self.weights | named
+
+    @property
+    def idle_weights(self) -> set[str]:
+        """Weights that were set for a type that is not in the flock."""
+        return self.weights.keys() - weight_names([cls.kind for cls in self.mix])
+
+
+def weight_names(kinds: list[str]) -> list[str]:
+    return [f"{kind}_{trait}" for kind in kinds for trait in TRAITS]
+
+
+def spell_name(name: str, own_kinds: list[str]) -> str:
+    """A parameter's name, given in any letter case and with hyphens or underscores."""
+    known = {plain(known): known for known in NAMES + weight_names([*KINDS, *own_kinds])}
+    if plain(name) not in known:
+        raise InputError(
+            f"there is no parameter {name!r}; there are run_seed, observed, {', '.join(NAMES)}, "
+            "and types' weights such as A4_dog_repulsion"
+        )
+    return known[plain(name)]
+
+
+def read_options(given: dict[str, Any]) -> Options:
+    early = {plain(name): value for name, value in given.items()}
+    mix, dog = read_mix(early.get("scenario", Parameters.scenario)), dog_type(early.get("dog"))
+    kinds = [cls.kind for cls in mix]
+    options = dog.defaults | {
+        name if name in NAMES else spell_name(name, kinds): value for name, value in given.items()
+    }
+
+    def take(group: Any) -> Any:
+        return group(
+            **{spec.name: options.pop(spec.name) for spec in fields(group) if spec.name in options}
+        )
+
+    parameters, settings = take(Parameters), take(Settings)
+    weights = {name: TRAIT_RANGE.check(name, value) for name, value in options.items()}
+    return Options(parameters, settings, mix, dog, weights)

@@ -1,0 +1,215 @@
+import gc
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import weakref
+from contextlib import ExitStack
+
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+
+from shepherdabm import Dog, InputError, Sheep, ShepherdModel, batch
+from shepherdabm.herding import observer
+
+SWEEP = ["batch", "--scenario", "S5", "S7", "--max-steps", "250", "--seeds", "25"]
+POSIX = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
+
+
+def launch(folder, *flags, **popen):
+    command = [sys.executable, "-m", "shepherdabm", *SWEEP, "--out", folder, *flags]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, start_new_session=True, **quiet, **popen)
+
+
+def wait_for_rows(process, folder, count):
+    runs = folder / "runs.csv"
+    for _ in range(6000):
+        assert process.poll() is None, process.stderr.read()
+        if runs.exists() and runs.read_bytes().count(b"\n") > count:
+            return
+        time.sleep(0.01)
+    raise AssertionError("no rows came")
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """`runs.csv` of SWEEP, from one worker that nothing disturbed."""
+    folder = tmp_path_factory.mktemp("whole")
+    batch({"max_steps": 250, "scenario": ["S5", "S7"]}, seeds=25, out=folder, workers=1)
+    return (folder / "runs.csv").read_bytes()
+
+
+def test_rows_and_summary_match_the_models(tmp_path):
+    sweep = {"scenario": "S5", "A7_speed": [1, 1.2], "max_steps": 700}
+    result = batch(sweep, seeds=[3, 4, 5, 6], out=tmp_path, keep=["tracks", "tables"])
+    runs = result.runs
+    assert runs["seed"].tolist() == [3, 4, 5, 6] * 2
+    model = ShepherdModel(scenario="S5", A7_speed=1.2, max_steps=700, run_seed=4)
+    model.run_model()
+    row = runs.iloc[5]
+    assert (row["steps"], row["success"]) == (model.tick, model.succeeded)
+    assert row["type_accuracy"] == model.scores["type_accuracy"]
+    assert row["share_collecting"] == (model.truth.situations[1:] == "collecting").mean()
+    tracks = pd.read_parquet(tmp_path / "runs/5/tracks.parquet")
+    assert_array_equal(tracks.query("role == 'dog'")[["x", "y"]], model.tracks.dog)
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / "runs/5/sheep.parquet"), model.observer.report().sheep
+    )
+
+    first, cell = runs[:4], result.summary.iloc[0]
+    wilson = stats.binomtest(first["success"].sum(), 4).proportion_ci(method="wilson")
+    assert_allclose([cell["success_low"], cell["success_high"]], wilson, atol=1e-12)
+    student = stats.ttest_1samp(first["dog_distance"], 0).confidence_interval()
+    assert_allclose([cell["dog_distance_low"], cell["dog_distance_high"]], student)
+    assert (tmp_path / "summary.png").read_bytes().startswith(b"\x89PNG")
+
+
+@POSIX
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_batch_resumes(command, tmp_path, whole, stop):
+    with launch(tmp_path) as process:
+        wait_for_rows(process, tmp_path, 3)
+        assert "is running" in command(*SWEEP, "--out", tmp_path)[2]
+        os.killpg(process.pid, stop)
+        errors = process.stderr.read()
+    assert process.returncode == (130 if stop == signal.SIGINT else -9)
+    assert "Traceback" not in errors
+    done = len(pd.read_csv(tmp_path / "runs.csv"))
+    assert 3 <= done < 50
+    with (tmp_path / "runs.csv").open("ab") as file:
+        file.write(b'49,"S7",2')  # as if the power had failed
+    status, _, errors = command(*SWEEP, "--out", tmp_path)
+    assert status == 0 and f"{done}/50" in errors
+    assert (tmp_path / "runs.csv").read_bytes() == whole
+
+
+@POSIX
+def test_a_full_disk_leaves_whole_rows(command, tmp_path, whole):
+    import resource
+
+    with launch(
+        tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1500, 1500))
+    ) as process:
+        errors = process.stderr.read()
+    assert process.returncode == 1 and "too large" in errors and "Traceback" not in errors
+    lines = (tmp_path / "runs.csv").read_bytes().splitlines(keepends=True)
+    assert len(lines) > 3 and set(lines) < set(whole.splitlines(keepends=True))
+    assert command(*SWEEP, "--out", tmp_path)[0] == 0
+    assert (tmp_path / "runs.csv").read_bytes() == whole
+
+
+@POSIX
+def test_a_dask_cluster_that_loses_a_worker(tmp_path, whole):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    address, elsewhere = f"tcp://127.0.0.1:{port}", tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    with ExitStack() as stack:
+
+        def dask(*words):
+            flags = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            process = subprocess.Popen(
+                [sys.executable, "-m", "dask", *words, *flags], cwd=elsewhere
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", port)
+        workers = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        with launch("sweep", "--scheduler", address, cwd=tmp_path) as process:
+            wait_for_rows(process, tmp_path / "sweep", 12)
+            workers[0].kill()
+            errors = process.stderr.read()
+    assert process.returncode == 0, errors
+    assert (tmp_path / "sweep/runs.csv").read_bytes() == whole
+    assert not any(elsewhere.iterdir())
+
+
+def test_failing_runs_are_recorded_and_the_rest_go_on(command, tmp_path):
+    class Unlucky(Dog):
+        def aim(self, flock):
+            if self.model.run_seed == 1:
+                raise RuntimeError("no\nluck")
+            if self.model.run_seed == 3:
+                os._exit(1)
+            return super().aim(flock)
+
+    status, _, errors = command(
+        "batch", "--dog", "Unlucky", "--max-steps", 30, "--seeds", 6, "--out", tmp_path
+    )
+    runs = pd.read_csv(tmp_path / "runs.csv")
+    assert status == 1 and "2 runs failed" in errors
+    assert runs["outcome"].eq("error").tolist() == [False, True, False, True, False, False]
+    assert runs["error"][1] == "RuntimeError: no luck" and "died" in runs["error"][3]
+    assert pd.read_csv(tmp_path / "summary.csv")[["runs", "failed"]].to_numpy().tolist() == [[4, 2]]
+
+
+def test_classes_of_ones_own_reach_the_workers(tmp_path):
+    class Hasty(Sheep):
+        kind = "=hasty"
+        speed = 2.0
+
+    class Counting(ShepherdModel):
+        model_reporters = ShepherdModel.model_reporters | {
+            "pace": lambda model: model.sheep[0].speed
+        }
+
+    sweep = {"scenario": [Hasty, "A7:1"], "max_steps": 5, "observed": False}
+    runs = batch(sweep, seeds=1, out=tmp_path, model=Counting).runs
+    assert runs["pace"].tolist() == [2, 1]
+    assert runs["scenario"][0].startswith("'=hasty(")
+
+
+def test_a_toml_file_is_the_same_sweep_as_its_flags(command, tmp_path):
+    text = 'Seeds = 2\nmax-steps = 20\nscenario = ["s3", "S9"]\n[A4]\nspeed = [1, 1.5]\n'
+    (tmp_path / "sweep.toml").write_text(text, encoding="utf-8-sig")
+    out = ["--out", tmp_path / "out"]
+    assert command("batch", tmp_path / "sweep.toml", *out)[0] == 0
+    flags = ["batch", "--set", "A4_speed=1,1.5", "--scenario", "S3", "S9", "--max-steps", 20]
+    assert "8/8" in command(*flags, "--seeds", 2, *out)[2]
+    assert "a different sweep" in command(*flags, "--seeds", 3, *out)[2]
+    assert "holds other files" in command(*flags, "--out", tmp_path)[2]
+    (tmp_path / "out/runs.csv").write_text("run;seed\n0;0\n")
+    assert "has been edited" in command(*flags, "--seeds", 2, *out)[2]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "how", "cause"),
+    [
+        ({"n_sheep": [20, 0]}, {}, "n_sheep must be"),
+        ({"n_sheep": [20, 20.0]}, {}, "a value twice"),
+        ({"n_sheep": []}, {}, "0 values"),
+        ({"n_sheep": [20, 5000], "window": [20, 500]}, {}, "at most 200"),
+        ({"scenario": ["S1", "S99"]}, {}, "not 'S99'"),
+        ({"scenario": "S5", "A4_speed": [1, 2]}, {}, "would change nothing"),
+        ({"sheeps": 3}, {}, "no parameter"),
+        ({"run_seed": [1, 2]}, {}, "from `seeds`"),
+        ({"recogniser": "nowhere.json"}, {}, "cannot read"),
+        ({"n_sheep": range(1, 1000), "max_steps": range(1, 1000)}, {}, "number of combinations"),
+        ({}, {"seeds": 0}, "seeds must be"),
+        ({}, {"seeds": 10**12}, "seeds must be"),
+        ({}, {"workers": 0}, "workers must be"),
+        ({}, {"keep": "all"}, "keep must be"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_anything_is_written(tmp_path, parameters, how, cause):
+    with pytest.raises(InputError, match=cause):
+        batch(parameters, out=tmp_path / "out", **how)
+    assert not (tmp_path / "out").exists()
+
+
+def test_finished_runs_do_not_pile_up(simulate, monkeypatch):
+    monkeypatch.setattr(observer, "SPARE_BYTES", 0)
+    monkeypatch.setattr(observer, "_LEDGER", observer._Ledger())
+    gc.disable()  # as it nearly is, for so few objects
+    try:
+        models = [weakref.ref(simulate(5)) for _ in range(8)]
+        assert sum(model() is not None for model in models) <= 2
+    finally:
+        gc.enable()
