@@ -17,6 +17,7 @@ _HOMES = {
     "load_run": "recordings",
     "observe": "observation",
     "train": "experiments.training",
+    "read_tracks": "recordings",
     "repeat_run": "experiments.runs",
     "save_run": "experiments.runs",
 }

@@ -1,11 +1,11 @@
 """Checks on what users give us. Every refusal is one line that names the cause."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 
 class InputError(ValueError):
@@ -64,6 +64,11 @@ def plain(value: Any) -> str:
     return str(value).strip().lower().replace("-", "_").replace(" ", "_")
 
 
+def count(n: Any, noun: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
+    return f"{n:,} {noun}{'s' * (int(n) != 1)}"
+
+
 def number(text: str) -> Any:
     """Typed text as a number. What is none stays text, for a `Range` to refuse by name."""
     for kind in (int, float):
@@ -86,8 +91,23 @@ def check_option(options: Any, name: str, value: Any) -> Any:
     return valid.check(name, value)
 
 
-def check_options(options: Any) -> None:
-    """Check and tidy every field of a frozen dataclass."""
-    for spec in fields(options):
-        value = check_option(options, spec.name, getattr(options, spec.name))
-        object.__setattr__(options, spec.name, value)
+@dataclass(frozen=True)
+class Options:
+    """A dataclass of `option` fields, which checks and tidies their values."""
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            object.__setattr__(
+                self, spec.name, check_option(self, spec.name, getattr(self, spec.name))
+            )
+
+    @classmethod
+    def named(cls, values: Mapping[str, Any]) -> Self:
+        """Like `cls(**values)`, but a misspelt name is refused with the valid ones."""
+        names = Choice([spec.name for spec in fields(cls)])
+        return cls(**{names.check("an option", name): value for name, value in values.items()})
+
+    @classmethod
+    def take(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Remove and return those of `values` that are fields."""
+        return {spec.name: values.pop(spec.name) for spec in fields(cls) if spec.name in values}

@@ -1,20 +1,20 @@
 """The observer's settings, the same for a model and for `observe`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from math import floor
 from typing import Any
 
 import numpy as np
 
 from shepherdabm.arrays import EPS, Array
-from shepherdabm.checks import Choice, InputError, Range, check_options, option
+from shepherdabm.checks import Choice, InputError, Options, Range, option
 from shepherdabm.world import LENGTH
 
 MAX_WINDOW_POSITIONS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Options):
     """How the observer watches."""
 
     window: int = option(20, "frames in a window", Range(6, 1000, whole=True))
@@ -25,15 +25,6 @@ class Settings:
     estimator: str = option("binned", "how information is estimated", Choice(("binned", "kraskov")))
     body_radius: float = option(2.0, "metres within which a sheep blocks or crowds another", LENGTH)
     recogniser: Any = option(None, "a file from `shepherdabm train` (default: the built-in one)")
-
-    def __post_init__(self) -> None:
-        check_options(self)
-
-    @classmethod
-    def from_options(cls, options: dict[str, Any]) -> "Settings":
-        """Like `Settings(**options)`, but a misspelt name is refused with the valid ones."""
-        names = Choice([spec.name for spec in fields(cls)])
-        return cls(**{names.check("a setting", name): value for name, value in options.items()})
 
     @property
     def stride(self) -> int:

@@ -25,6 +25,7 @@ class Tracks:
         ids: A name for each sheep, by default 0 to N - 1.
         start: Time of the first frame.
         world: The world that the tracks come from, if it is known.
+        notes: What was read, dropped, filled and assumed, if they come from a file.
     """
 
     sheep: Array
@@ -34,6 +35,7 @@ class Tracks:
     ids: Any = None
     start: float = 0
     world: World | None = field(default=None, kw_only=True)
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
 
     def __post_init__(self) -> None:
         sheep = _positions("sheep", self.sheep, ("frames", "sheep", 2))
@@ -64,6 +66,12 @@ class Tracks:
     def times(self) -> Array:
         """(T,) the time of each frame."""
         return self.start + self.dt * np.arange(self.n_frames)
+
+    @property
+    def names(self) -> list[str]:
+        """The ids as text, and last a name for the dog, if there is one."""
+        names = [*map(str, self.ids)]
+        return names + ["the dog" if "dog" in names else "dog"] * (self.dog is not None)
 
     def points(self) -> tuple[Array, Array, complex | None]:
         """Sheep, dog and goal as complex numbers. No dog is a dog that is always missing."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import Range, check_options, option
+from shepherdabm.checks import Options, Range, option
 
 MAX_SHEEP = 5000
 LENGTH = Range(0, 1_000_000, above=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Constants:
+class Constants(Options):
     """The constants of the sheep's rule."""
 
     n_neighbours: int | None = option(
@@ -24,9 +24,6 @@ class Constants:
     sensing_radius: float = option(65.0, "metres within which a sheep senses the dog, r_s", LENGTH)
     inertia: float = option(0.5, "weight of a sheep's last heading", Range(0, 100))
     noise: float = option(0.3, "weight of a sheep's random direction", Range(0, 100))
-
-    def __post_init__(self) -> None:
-        check_options(self)
 
     def neighbours(self, n_sheep: int) -> int:
         """How many neighbours a sheep is drawn to in a flock of this size."""

@@ -30,7 +30,9 @@ class Bench:
         self.target: solara.Reactive[int | str | None] = solara.Reactive(None)  # of the sliders
         self.run = solara.Reactive(self.session.run)
         self.live = solara.Reactive(True)
-        self._uploads: dict[str, bytearray] = {}
+        self.flags = ""  # for reading files
+        self._uploads: dict[str, bytearray] = {}  # on their way
+        self._opened: dict[str, bytearray] = {}
         self._panels_due = 0.0
         self.show()
 
@@ -99,10 +101,23 @@ class Bench:
         self.session.selected, self.session.tab = sheep % self.session.analysis.n_sheep, "sheep"
         self.target.set(self.session.selected)
 
+    def reopen(self, flags: str) -> None:
+        """Read the latest files with these options."""
+        self.flags = flags
+        if self._opened:
+            source = (
+                next(iter(self._opened)) if len(self._opened) == 1 else f"{len(self._opened)} files"
+            )
+            with self.acting(f"Replaying {source}. The Log says what was read and assumed."):
+                self.session.replay(files.opened(self._opened, flags))
+
     def _open(self, size: int) -> None:
-        uploads, self._uploads = self._uploads, {}
-        source = next(iter(uploads)) if len(uploads) == 1 else f"{len(uploads)} files"
-        with self.acting(f"Replaying {source}."):
-            if size > files.MAX_UPLOAD:
-                raise InputError(f"the page opens up to {files.MAX_UPLOAD // 10**6} MB")
-            self.session.replay(files.opened(uploads))
+        self._opened, self._uploads = self._uploads, {}
+        if size > files.MAX_UPLOAD:
+            self.message.set(
+                (
+                    f"The page opens up to {files.MAX_UPLOAD // 10**6} MB; use shepherdabm observe.",
+                    True,
+                )
+            )
+        self.reopen(self.flags)

@@ -194,6 +194,8 @@ def RunControls(bench: Bench, run: int) -> None:
         entry("Window", "window", session.options["window"])
     layouts = {name: name.replace("_", " ") for name in LAYOUTS}
     choose("Layout", layouts, session.options["layout"], partial(restart, "layout", "layout"))
+    heading("Opened files", "changes read them again")
+    Entry("Options", bench.flags, bench.reopen, "--dog 7 --fps 25 --goal 10,20")
 
 
 def _by_name(change: Callable[..., None], name: str, value: float) -> None:

@@ -42,7 +42,7 @@ class Session:
         self._begin(model, snapshot(model), model.observer.analysis)
 
     def replay(self, saved: SavedRun) -> None:
-        settings = Settings.from_options(saved.settings)
+        settings = Settings.named(saved.settings)
         sheep, dog, goal = saved.tracks.points()
         analysis = Analysis(saved.tracks.n_sheep, goal, saved.world, settings)
         analysis.update(sheep, dog)

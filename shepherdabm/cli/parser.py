@@ -1,5 +1,7 @@
 """The command's words and flags. Nothing slow is imported until a subcommand runs."""
 
+import io
+import re
 import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
@@ -10,11 +12,16 @@ from typing import Any, NoReturn
 
 from shepherdabm.checks import Choice, InputError, number
 from shepherdabm.parameters import Parameters
+from shepherdabm.reading import Reading
 from shepherdabm.settings import Settings
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status: 2 for bad input, 130 for Ctrl-C."""
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a name must not crash a console that lacks its letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = vars(build_parser().parse_args(argv))
         return import_module(f"shepherdabm.cli.{options.pop('command')}").main(**options) or 0
@@ -30,6 +37,9 @@ class _Parser(ArgumentParser):
     def __init__(self, **kwargs: Any) -> None:
         # Only the flags that are given reach a subcommand, so each default is written once.
         super().__init__(argument_default=SUPPRESS, allow_abbrev=False, **kwargs)
+        self._negative_number_matcher = re.compile(
+            r"-\.?\d"
+        )  # "--goal -3,5" is a value, as from Python 3.14
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
@@ -81,6 +91,19 @@ def build_parser() -> ArgumentParser:
     batch.add_argument("--workers", type=number, help="processes (default: one for each core)")
     batch.add_argument("--scheduler", metavar="ADDRESS", help="send the runs to a Dask cluster")
     _add_model(batch, nargs="+")
+
+    observe = command("observe", "Run the observer on recorded tracks, or on a saved run.")
+    observe.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="tables, a .npy array, or a folder"
+    )
+    _add_out(observe)
+    observe.add_argument(
+        "--assume-world",
+        metavar="LAYOUT",
+        help="read types by the constants of paddock or open_field",
+    )
+    _add_fields(observe, "reading", Reading)
+    _add_fields(observe, "the observer", Settings)
 
     study = command("study", "Repeat the paper's experiments, and write a report.")
     study.add_argument(

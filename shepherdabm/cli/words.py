@@ -8,4 +8,4 @@ def findings(report: Report) -> list[str]:
     situations = ", ".join(
         f"{name} {share:.0%}" for name, share in shares.items() if share >= 0.005
     )
-    return [f"Situations: {situations}", report.why("scenario")]
+    return [f"Situations: {situations}", *[report.why("scenario")] * bool(report.world)]

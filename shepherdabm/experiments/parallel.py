@@ -1,6 +1,7 @@
 """Work shared over this machine's cores, or over a Dask cluster."""
 
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
@@ -111,7 +112,7 @@ def _feed(
 def _pool(n_workers: int | None) -> Iterator[Any]:
     """loky, unlike the standard pool, takes classes from a notebook and needs no `__main__` guard."""
     pool = loky.ProcessPoolExecutor(
-        n_workers, timeout=IDLE_SECONDS, initializer=_leave_ctrl_c, env=ONE_THREAD
+        n_workers, timeout=IDLE_SECONDS, initializer=_start_worker, env=ONE_THREAD
     )
     try:
         yield pool
@@ -119,5 +120,6 @@ def _pool(n_workers: int | None) -> Iterator[Any]:
         pool.shutdown(kill_workers=True)
 
 
-def _leave_ctrl_c() -> None:
+def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the workers
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak

@@ -13,7 +13,7 @@ from shepherdabm.settings import Settings
 NAMES = [spec.name for spec in fields(Parameters) + fields(Settings)]
 
 
-class Options(NamedTuple):
+class Setup(NamedTuple):
     parameters: Parameters
     settings: Settings
     mix: Mix
@@ -50,7 +50,7 @@ def spell_name(name: str, own_kinds: list[str]) -> str:
     return known[plain(name)]
 
 
-def read_options(given: dict[str, Any]) -> Options:
+def read_options(given: dict[str, Any]) -> Setup:
     early = {plain(name): value for name, value in given.items()}
     mix, dog = read_mix(early.get("scenario", Parameters.scenario)), dog_type(early.get("dog"))
     kinds = [cls.kind for cls in mix]
@@ -58,11 +58,9 @@ def read_options(given: dict[str, Any]) -> Options:
         name if name in NAMES else spell_name(name, kinds): value for name, value in given.items()
     }
 
-    def take(group: Any) -> Any:
-        return group(
-            **{spec.name: options.pop(spec.name) for spec in fields(group) if spec.name in options}
-        )
-
-    parameters, settings = take(Parameters), take(Settings)
+    parameters, settings = (
+        Parameters(**Parameters.take(options)),
+        Settings(**Settings.take(options)),
+    )
     weights = {name: TRAIT_RANGE.check(name, value) for name, value in options.items()}
-    return Options(parameters, settings, mix, dog, weights)
+    return Setup(parameters, settings, mix, dog, weights)

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from shepherdabm.arrays import Array
 from shepherdabm.checks import Choice, InputError, Range
 from shepherdabm.kinds import SITUATIONS, TRAITS
-from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units
+from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units, leading
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.observation.reasons import REASONS, Moment
 from shepherdabm.recognition import (
@@ -44,7 +44,7 @@ def observe(
     """
     if not isinstance(tracks, Tracks):
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
-    chosen = Settings.from_options(settings)
+    chosen = Settings.named(settings)
     sheep, dog, goal = tracks.points()
     analysis = Analysis(tracks.n_sheep, goal, world or tracks.world, chosen)
     with tqdm(
@@ -173,6 +173,28 @@ class Report:
         if n_clusters is not None:
             k[:] = Range(1, 50, whole=True).check("n_clusters", n_clusters)
         return association.association_weights(self.shares[windows], k)
+
+    def leaders(self, max_lag: int | None = None) -> pd.DataFrame:
+        """Who leads whom by lagged heading, over the whole run, the dog included.
+
+        A row for each pair in which the follower's heading best matches the leader's of some time
+        earlier, with a mean cosine of 0.3 or more. `max_lag` is in frames, by default the window.
+        """
+        Range(1, leading.MAX_ANIMALS).check(
+            "the number of sheep to find leaders among", self.tracks.n_sheep
+        )
+        max_lag = (
+            self.settings.window
+            if max_lag is None
+            else Range(1, 1000, whole=True).check("max_lag", max_lag)
+        )
+        lag, match = leading.best_lags(*self.tracks.points()[:2], max_lag)
+        pairs = leader, follower = np.nonzero((lag > 0) & (match >= leading.WEAKEST_MATCH))
+        names = np.array(self.tracks.names, object)
+        columns = {"leader": names[leader], "follower": names[follower]}
+        return pd.DataFrame(
+            columns | {"lag": lag[pairs] * self.tracks.dt, "correlation": match[pairs]}
+        )
 
     def why(self, label: str, frame: int | None = None, *, sheep: Any = None) -> str:
         """The evidence for a label at a frame, by default the last, in plain words.

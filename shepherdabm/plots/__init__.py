@@ -1,6 +1,12 @@
 """Plain matplotlib functions. Each draws on the axes it is given, or on new ones, and returns them."""
 
-from shepherdabm.plots.charts import plot_association, plot_markers, plot_situations, plot_traits
+from shepherdabm.plots.charts import (
+    plot_association,
+    plot_leaders,
+    plot_markers,
+    plot_situations,
+    plot_traits,
+)
 from shepherdabm.plots.field import animate, plot_field, plot_tracks
 from shepherdabm.plots.sweeps import plot_summary
 
@@ -8,6 +14,7 @@ __all__ = [
     "animate",
     "plot_association",
     "plot_field",
+    "plot_leaders",
     "plot_markers",
     "plot_situations",
     "plot_summary",

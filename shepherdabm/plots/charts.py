@@ -94,6 +94,27 @@ def plot_traits(report: Report, sheep: Any, truth: Truth | None = None, ax: Any 
 
 
 @plain_text()
+def plot_leaders(report: Report, ax: Any = None, leaders: Any = None) -> Any:
+    """How long each animal's heading comes before each other's, with the usual leader at the top."""
+    ax, names = axes(ax, (7, 6)), report.tracks.names
+    lags = (report.leaders() if leaders is None else leaders).pivot(
+        index="leader", columns="follower", values="lag"
+    )
+    lags = lags.reindex(index=names, columns=names).astype(float).fillna(0)
+    lags -= lags.T
+    order = lags.sum(axis=1).sort_values(ascending=False, kind="stable").index
+    limit = lags.max(axis=None) or 1
+    image = ax.imshow(
+        lags.loc[order, order], "PuOr_r", clim=(-limit, limit), interpolation="nearest"
+    )
+    ax.figure.colorbar(image, ax=ax, label="time by which the row leads the column", fraction=0.04)
+    if len(names) <= MOST_NAMES:
+        ax.set_xticks(range(len(names)), order, fontsize=7, rotation=90, parse_math=False)
+        ax.set_yticks(range(len(names)), order, fontsize=7, parse_math=False)
+    return ax
+
+
+@plain_text()
 def plot_association(report: Report, frame: int | None = None, ax: Any = None) -> Any:
     """Each sheep's strongest associations, in a ring by recognised type."""
     ax, ids, labels = axes(ax, (6, 6)), report.tracks.ids, report.recogniser.labels

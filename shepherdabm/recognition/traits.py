@@ -50,7 +50,8 @@ class Traits:
         self.moments = np.zeros((n_sheep, 8, 8))
         self.suspect = np.zeros((n_sheep, len(ALARM), 8, 8))
         self.alarm = np.zeros((n_sheep, len(ALARM)))
-        self.fit = np.zeros((3, n_sheep))  # fading counts of steps, poor steps and changes
+        # Fading counts of steps, poor steps, changes, and steps of another length than the last.
+        self.fit = np.zeros((4, n_sheep))
         self.speed = np.zeros((2, n_sheep))  # mean and standard error, in the latest block
 
     def add(self, steps: Steps) -> None:
@@ -80,7 +81,13 @@ class Traits:
         self._solve()
 
         poor = surprises.T | (steps.unevenness > 0.05 * steps.length)
-        self.fit = self.fit * np.exp(count / -FIT_MEMORY) + (count, poor.sum(axis=0), 0 * count)
+        uneven = (steps.unevenness > 0.01 * steps.length).sum(axis=0)
+        self.fit = self.fit * np.exp(count / -FIT_MEMORY) + (
+            count,
+            poor.sum(axis=0),
+            0 * count,
+            uneven,
+        )
         self.fit[2, changed] += 1
         divisor = np.maximum(count, 1)
         mean = steps.length.sum(axis=0) / divisor
@@ -92,8 +99,8 @@ class Traits:
         found = np.empty((len(self.weights), 2, 4))
         found[:, 0, :3], found[:, :, 3] = self.weights[:, 1:], self.speed.T
         found[:, 1, :3] = np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
-        count, poor, changes = self.fit
-        fits = (count >= FEWEST_STEPS) & (poor <= WORST_FIT * count)
+        count, poor, changes, uneven = self.fit
+        fits = (count >= FEWEST_STEPS) & (np.maximum(poor, uneven) <= WORST_FIT * count)
         # One erratic sheep must not condemn the rest.
         fits &= (
             np.minimum(changes, 1 + 2 * MOST_CHANGES * count).sum()
@@ -110,7 +117,7 @@ class Traits:
             1 + np.vecdot(gap @ self.information, gap),
             0.2 + self.weights[:, 1:],
             self.covariance.diagonal(axis1=1, axis2=2),
-            (0.01 + self.fit[1:] / (self.fit[0] + 1)).T,
+            (0.01 + self.fit[1:3] / (self.fit[0] + 1)).T,
         ]
         return np.log(np.concatenate(logged, axis=1))
 

@@ -1,5 +1,6 @@
 """Files to Tracks, and back."""
 
+from shepherdabm.recordings.reader import open_run, read_tracks
 from shepherdabm.recordings.saved import SavedRun, load_run, write_run
 from shepherdabm.recordings.writing import (
     check_file,
@@ -17,6 +18,8 @@ __all__ = [
     "claiming",
     "filling",
     "load_run",
+    "open_run",
+    "read_tracks",
     "whole_file",
     "write_run",
     "write_table",

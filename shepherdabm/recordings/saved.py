@@ -66,6 +66,7 @@ def write_run(run: SavedRun, report: Report | None, folder: Path) -> None:
             "dt": tracks.dt,
             "start": tracks.start,
             "ids": tracks.ids,
+            "notes": tracks.notes,
         },
         "truth": truth and {
             "birth_kinds": truth.birth_kinds,
@@ -77,16 +78,16 @@ def write_run(run: SavedRun, report: Report | None, folder: Path) -> None:
     }  # fmt: skip
     for name, table in (run_tables(run) | (report.tables if report else {})).items():
         write_table(table, folder / f"{name}.csv")
-    (folder / RECORD).write_text(json.dumps(record, indent=1), encoding="utf-8")
+    (folder / RECORD).write_text(json.dumps(record, indent=1, default=str), encoding="utf-8")
 
 
 def run_tables(run: SavedRun) -> dict[str, pd.DataFrame]:
     """The tracks as a long table and, for a simulated run, the truth."""
     tracks, truth = run.tracks, run.truth
-    xy, ids, roles = tracks.sheep, [*map(str, tracks.ids)], ["sheep"] * tracks.n_sheep
+    xy, ids = tracks.sheep, tracks.names
+    roles = ["sheep"] * tracks.n_sheep + ["dog"]
     if tracks.dog is not None:
         xy = np.concatenate([xy, tracks.dog[:, None]], axis=1)
-        ids, roles = [*ids, "the dog" if "dog" in ids else "dog"], [*roles, "dog"]
     animal = np.tile(np.arange(len(ids)), tracks.n_frames)
     tables = {
         "tracks": {
@@ -119,6 +120,10 @@ def _weights_table(truth: Truth) -> dict[str, Any]:
     return columns | dict(zip(TRAITS, truth.weights_at(frames)[which, sheep].T, strict=True))
 
 
+def is_saved_run(path: Path) -> bool:
+    return path.name == RECORD or path.suffix.lower() == ".zip" or (path / RECORD).exists()
+
+
 def load_run(path: str | Path) -> SavedRun:
     """Read a saved run from its folder, or from the zip that the page gives."""
     path = Path(path)
@@ -142,7 +147,7 @@ def _read(folder: Any) -> SavedRun:
     record = json.loads((folder / RECORD).read_bytes())
     if record["format"] != FORMAT:
         raise InputError(f"it has format {record['format']!r}, and this version reads {FORMAT}")
-    about = record["tracks"]
+    about = record["tracks"] | {"notes": tuple(map(str, record["tracks"]["notes"]))}
     n_frames, n_sheep, has_dog = about.pop("frames"), len(about["ids"]), about.pop("has_dog")
 
     def table(name: str, columns: list[str], n_rows: int) -> pd.DataFrame:

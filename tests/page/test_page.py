@@ -205,7 +205,30 @@ def test_a_saved_run_replays_and_a_broken_one_changes_nothing(page, simulate, tm
     expect(page.locator("b.flock")).to_contain_text("S7")
     assert len(user.places(page)) == 10
     user.restart(page, lambda: user.upload(page, user.download(page, tmp_path / "again.zip")))
-    expect(status(page)).to_have_text("Replaying again.zip.")
+    expect(status(page)).to_contain_text("Replaying again.zip.")
+
+
+def test_a_recording_replays_once_its_options_are_given(page, tmp_path):
+    rows = [
+        f"03/04/2020 10:00:{t:02},{name},{t + i},{i + t % 3}"
+        for t in range(50)
+        for i, name in enumerate(["<b id=planted>ewe</b>", "=1+1", "Rex"])
+        if (t // 10, i) != (3, 1)
+    ]
+    (tmp_path / "flock.csv").write_text("\n".join(["time,id,x,y", *rows]))
+    user.upload(page, tmp_path / "flock.csv")
+    expect(status(page)).to_contain_text("--date-order")
+    user.restart(page, lambda: user.enter(page, "Options", "--date-order day_first --dog Rex"))
+    user.play_to(page, 49)
+    expect(page.locator(".accuracy")).to_contain_text("no truth")
+    page.keyboard.press("n")
+    expect(page.locator(".inspector h2")).to_have_text("Sheep <b id=planted>ewe</b>")
+    expect(page.locator(".inspector .markers .number").first).not_to_have_text("–")
+    page.get_by_role("tab", name="Associations").click()
+    expect(page.locator("[data-edges]")).to_be_visible()
+    page.get_by_role("tab", name="Log").click()
+    expect(page.locator(".events")).to_contain_text("2 sheep and the dog Rex")
+    assert page.locator("#planted").count() == 0
 
 
 def test_names_stay_text(page):

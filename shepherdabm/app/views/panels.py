@@ -188,4 +188,5 @@ def _events(session: Session) -> View:
         whom = f"sheep {ids[targets[0]]}" if isinstance(targets[0], int) else f"the {targets[0]}"
         whom = whom if len(targets) == 1 else f"{len(targets)} sheep"
         rows.append((step, f"Set {name.replace('_', ' ')} of {whom} to {value}", True))
-    return {"rows": sorted(rows, key=lambda row: row[0])[: -N_EVENTS - 1 : -1]}
+    notes = [("", note, False) for note in session.saved.tracks.notes]
+    return {"rows": [*notes, *sorted(rows, key=lambda row: row[0])[: -N_EVENTS - 1 : -1]]}

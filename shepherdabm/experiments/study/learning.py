@@ -121,7 +121,7 @@ def tree_and_ablation(plan: Plan, n_markers: int) -> Tables:
     needed[order] = information[order].cumsum() - information[order] < 0.95 * information.sum()
     removals = {
         "nothing": [],
-        "all but the paper's MI(95) set": [number for number in every if number not in paper.MI_95],
+        paper.MI_95_ALONE: [number for number in every if number not in paper.MI_95],
         "all but our MI(95) set": [number for number in every if not needed[number - 1]],
         "centre of influence": list(paper.CENTRE_OF_INFLUENCE),
     } | {f"M{number}": [number] for number in every}

@@ -19,6 +19,7 @@ MS_PER_WINDOW = {(100, 0.5): 2850.0}
 TIMES_ANOVA = "F(14, 16832) = 13888.19, p < 0.001"
 
 MI_95 = (1, 3, 4, 5, 6, 11, 12, 13, 14, 15, 16, 22, 23)
+MI_95_ALONE = "all but the paper's MI(95) set"
 CENTRE_OF_INFLUENCE = (7, 8, 9, 10, 21, 22)
 
 H_ACROSS_SHEEP = {15: 501.07, 19: 781.92}  # by marker

@@ -38,7 +38,11 @@ def compose(tables: Tables, plan: Plan) -> Document:
 
 
 def _verdict(agrees: bool, reason: str = OTHER_SIMULATOR) -> str:
-    return "This agrees with the paper." if agrees else f"This disagrees with the paper. {reason}"
+    return (
+        "This agrees with the paper."
+        if agrees
+        else f"This disagrees with the paper. The likely reason: {reason[0].lower()}{reason[1:]}"
+    )
 
 
 def _footprints(page: Document, tables: Tables, plan: Plan) -> None:
@@ -96,19 +100,21 @@ def _ablation(page: Document, tables: Tables, plan: Plan) -> None:
     change -= change.loc["nothing"]
     single, cut = (
         change.filter(regex=r"^M\d", axis=0),
-        change.loc["all but the paper's MI(95) set", "E1"],
+        change.loc[paper.MI_95_ALONE, "E1"],
     )
+    unseen = first.query("stage == 'E1'").set_index("removed")["unseen"]
     information = tables["mutual_information"].query("markers == @FIRST_STUDY")
     ours = information.loc[information["in_our_set"], "marker"]
     page.heading("3. Ablation")
     page.figure(figures.ablation(first), "Change in the accuracy of the tuned tree on M1 to M23.")
     page.text(
-        "The paper's tables of ablation are not in the text that we had, so its findings are compared in words.",
+        "The comparison is with the findings in the paper's text, not with the cells of its Tables 7 and 8.",
         "It finds that retraining without one marker (E1) mostly costs little. Under its protocol our median "
         f"change is {single['E1'].median():+.1f} points, and the worst is {single['E1'].min():+.1f}, for {single['E1'].idxmin()}. "
         + _verdict(single["E1"].median() > -2),
         f"It finds that keeping only its MI(95) set costs much. Our change is {cut:+.1f} points. "
-        + _verdict(cut < -3),
+        + _verdict(cut < -3)
+        + f" On unseen runs the change is {unseen[paper.MI_95_ALONE] - unseen['nothing']:+.1f}.",
         "It finds more variation when a marker is replaced by its mean (E2). The standard deviation of "
         f"our changes is {single['E2'].std():.1f} points, against {single['E1'].std():.1f} for E1. "
         + _verdict(single["E2"].std() > single["E1"].std()),

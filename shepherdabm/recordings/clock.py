@@ -1,0 +1,126 @@
+"""Puts every animal's samples on one regular clock."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shepherdabm.arrays import Array, stretches
+from shepherdabm.checks import InputError, count
+from shepherdabm.reading import Reading
+from shepherdabm.recordings.cleaning import Samples, distinct, find_jumps
+from shepherdabm.recordings.times import spell_time
+
+MAX_POSITIONS = 20_000_000
+MAX_EMPTINESS = 100  # positions on the clock for each one in the file
+SHORT_GAP = 5  # sampling intervals
+
+
+class Clock(NamedTuple):
+    start: float
+    dt: float
+    points: Array  # (frames, animals)
+
+
+def on_one_clock(
+    samples: Samples, ids: list[str], reading: Reading, dated: bool, notes: list[str]
+) -> Clock:
+    times, interval = distinct(samples.time), samples.interval
+    if regular := _regular(times, interval):
+        ticks, interval = regular  # rounding in the file's times is undone
+        samples = samples._replace(
+            time=times[0] + interval * ticks[times.searchsorted(samples.time)]
+        )
+    dt = reading.resample or (1 / reading.fps if reading.fps else interval)
+    span = samples.time.max() - times[0]
+    n_frames = np.floor(span / dt + 0.01) + 1
+    if n_frames * len(ids) > min(MAX_POSITIONS, max(MAX_EMPTINESS * len(samples.time), 100_000)):
+        at = np.diff(times).argmax()
+        raise InputError(
+            f"{len(samples.time):,} rows would make {n_frames:,.0f} frames of {dt:g}, which is too "
+            f"many or too empty; the longest gap is from {spell_time(times[at], dated)} to "
+            f"{spell_time(times[at + 1], dated)}. "
+            "Pick a part with --start and --end, or fewer frames with --resample"
+        )
+    if not regular or abs(dt / interval - 1) > 1e-6:
+        notes.append(
+            f"Interpolated samples about {interval:.4g} apart onto one clock with frames {dt:.4g} apart."
+        )
+
+    samples = samples.keep(~np.isnan(samples.point))
+    jumps = find_jumps(samples, reading.max_speed)
+    if jumps.any():
+        at = jumps.argmax()
+        notes.append(
+            f"Left the animal absent over {count(jumps.sum(), 'impossible jump')}, first "
+            f"{ids[samples.animal[at]]} at {spell_time(samples.time[at], dated)} (see --max-speed)."
+        )
+    points, n_filled = np.full((len(ids), int(n_frames)), np.nan * (1 + 1j)), 0
+    for some in stretches(samples.animal[:, None]):
+        places = (samples.time[some] - times[0]) / dt
+        # An animal that is sampled more slowly than the rest has no gap on that account.
+        usual = np.clip(
+            np.median(np.diff(places)[:999]) if len(places) > 1 else 0,
+            interval / dt,
+            10 * interval / dt,
+        )
+        longest = (
+            SHORT_GAP * usual if reading.max_gap is None else max(reading.max_gap / dt, 1.5 * usual)
+        )
+        n_filled += _fill(
+            points[samples.animal[some.start]],
+            places,
+            samples.point[some],
+            jumps[some],
+            usual,
+            longest,
+        )
+    if n_filled:
+        notes.append(f"Filled {count(n_filled, 'position')} in short gaps (see --max-gap).")
+    if n_absent := int(np.isnan(points).sum()):
+        notes.append(
+            f"{n_absent:,} of {points.size:,} positions are missing: the animal is absent there."
+        )
+    return Clock(float(times[0]), dt, points.T)
+
+
+def _regular(times: Array, interval: float) -> tuple[Array, float] | None:
+    """If the times are ticks of one clock, perhaps rounded: each one's tick, and the interval."""
+    gaps = np.diff(times)
+    single = gaps[np.abs(gaps / interval - 1) < 0.45]
+    ticks = np.append(0, np.rint(gaps / (single.mean() if len(single) else interval)).cumsum())
+    if len(times) == 1 or (np.diff(ticks) == 0).any():
+        return (ticks, interval) if len(times) == 1 else None
+    dt = (times[-1] - times[0]) / ticks[-1]
+    error = np.abs(times - times[0] - ticks * dt).max()
+    whole = (
+        unit
+        for unit in (1, 0.1, 0.01, 0.001)
+        if np.allclose(gaps / unit, np.rint(gaps / unit), 0, 0.01)
+    )
+    rounded_to = next(whole, 0)
+    if max(error, abs(dt - interval)) > max(
+        0.01 * dt, rounded_to * 1.01 * (rounded_to < 0.45 * dt)
+    ):
+        return None
+    short = float(f"{dt:.6g}")  # 0.1, not 0.09999999999
+    return ticks, short if abs(short - dt) * ticks[-1] < 1e-4 * dt else dt
+
+
+def _fill(
+    frames: Array, places: Array, points: Array, jumps: Array, usual: float, longest: float
+) -> int:
+    """Write one animal's samples, at fractional frames, into its row. Returns how many were gaps."""
+    nearest = np.rint(places)
+    places = np.where(np.abs(places - nearest) < 0.01 * min(usual, 1), nearest, places)
+    wanted = np.arange(np.ceil(places[0]), min(np.floor(places[-1]) + 1, len(frames)))
+    if np.array_equal(wanted, places) and not jumps.any():
+        frames[int(wanted[0]) : int(wanted[-1]) + 1] = points
+        return 0
+    after = places.searchsorted(wanted)
+    exact, gap = places[after] == wanted, places[after] - places[after - 1]
+    known = exact | ((gap <= longest * 1.001) & ~jumps[after])
+    # The frame after a jump is left empty, so that no window holds both sides of it.
+    stretch = jumps.cumsum()[after]
+    known[1:] &= stretch[1:] == stretch[:-1]
+    frames[wanted[known].astype(int)] = np.interp(wanted[known], places, points)
+    return int((known & ~exact & (gap > 1.5 * usual)).sum())

@@ -1,0 +1,241 @@
+"""`read_tracks`: from whatever a researcher has to Tracks."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shepherdabm.arrays import Array, to_xy
+from shepherdabm.checks import Choice, InputError, Range, count
+from shepherdabm.reading import Reading
+from shepherdabm.recordings import cleaning
+from shepherdabm.recordings.clock import on_one_clock
+from shepherdabm.recordings.columns import Long, bare, tidy_ids, to_long
+from shepherdabm.recordings.files import load
+from shepherdabm.recordings.saved import SavedRun, is_saved_run, load_run
+from shepherdabm.recordings.times import read_moment, spell_time, to_seconds
+from shepherdabm.settings import Settings
+from shepherdabm.tracks import MAX_COORDINATE, Tracks
+from shepherdabm.world import MAX_SHEEP
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
+
+
+def read_tracks(source: Any, **options: Any) -> Tracks:
+    """Read a recording. `tracks.notes` says what was read, dropped, filled and assumed.
+
+    Args:
+        source: A file, a list of files, a folder, a saved run, a DataFrame, or a
+            (frames, animals, 2) array.
+        **options: Any field of `shepherdabm.reading.Reading`, such as `dog`, `goal` or `fps`.
+    """
+    return _open(source, Reading.named(options)).tracks
+
+
+def open_run(source: Any, **options: Any) -> SavedRun:
+    """A saved run, or a recording in the form of one. Options may be the observer's settings too."""
+    settings = Settings.take(options)
+    run = _open(source, Reading.named(options))
+    return SavedRun(
+        run.tracks, dict(vars(Settings.named(run.settings | settings))), run.truth, run.recipe
+    )
+
+
+def _open(source: Any, reading: Reading) -> SavedRun:
+    several = isinstance(source, list | tuple) and all(
+        isinstance(each, str | PathLike | pd.DataFrame) for each in source
+    )
+    sources = [
+        Path(each) if isinstance(each, str | PathLike) else each
+        for each in (source if several else [source])
+    ]
+    paths = [each for each in sources if isinstance(each, Path)]
+    for path in filter(is_saved_run, paths):
+        if reading != Reading() or any(
+            path.parent != other.parent or other.is_dir() for other in paths if other != path
+        ):
+            raise InputError(f"{path.name} is a saved run, which is read alone and with no options")
+        return load_run(path)
+    if len(paths) == len(sources) == 1 and paths[0].is_dir():
+        sources = sorted(
+            path
+            for path in paths[0].iterdir()
+            if path.suffix.lower() in SUFFIXES and path.name[0] != "."
+        )
+    if not sources:
+        raise InputError(f"there are no files to read ({', '.join(SUFFIXES)})")
+
+    notes: list[str] = []
+    names = [each.stem if isinstance(each, Path) else str(at) for at, each in enumerate(sources)]
+    names = names if len(set(names)) == len(names) else [str(each) for each in sources]
+    parts = [_long(each, name, reading, notes) for each, name in zip(sources, names, strict=True)]
+    if len({part.degrees for part in parts}) > 1:
+        raise InputError("some files have longitude and latitude, and others x and y")
+    return SavedRun(_tracks(parts, reading, notes), {})
+
+
+def _long(source: Any, name: str, reading: Reading, notes: list[str]) -> Long:
+    """One source's rows with their times as numbers."""
+    try:
+        data = load(source, reading, notes) if isinstance(source, Path) else source
+        long = to_long(
+            data if isinstance(data, pd.DataFrame) else _from_array(data), name, reading, notes
+        )
+        seconds, dated = to_seconds(long.rows, reading, notes)
+    except InputError as error:
+        raise (
+            InputError(f"cannot read {source.name}: {error}") if isinstance(source, Path) else error
+        ) from None
+    if long.counts_frames or (reading.fps and not dated and not np.any(seconds % 1 > 0)):
+        seconds = seconds / (reading.fps or 1)
+        notes += ["Time is counted in frames (see --fps)."] * (not reading.fps and not dated)
+    return long._replace(rows=long.rows.assign(time=seconds), dated=dated)
+
+
+def _from_array(data: Any) -> pd.DataFrame:
+    xy = Tracks(data).sheep  # which checks its shape
+    time, animal = np.divmod(np.arange(xy.size // 2), xy.shape[1])
+    return pd.DataFrame(
+        {"frame": time, "id": animal, "x": xy[..., 0].ravel(), "y": xy[..., 1].ravel()}
+    )
+
+
+def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
+    rows, dated = pd.concat([part.rows for part in parts], ignore_index=True), parts[0].dated
+    animal, ids = tidy_ids(rows["id"])
+    Range(0, 4 * MAX_SHEEP).check("the number of animals (see --id-column)", len(ids))
+    time, (x, y) = rows["time"].to_numpy(), (rows[axis].to_numpy() for axis in "xy")
+    placed = (np.abs(x) <= MAX_COORDINATE) & (np.abs(y) <= MAX_COORDINATE)
+    usable = (animal >= 0) & ~np.isnan(time)
+    if n_lost := int((placed & (animal < 0)).sum()):
+        notes.append(f"Dropped {count(n_lost, 'row')} with no id.")
+    for name, within in (("start", np.greater_equal), ("end", np.less_equal)):
+        if (moment := getattr(reading, name)) is not None:
+            usable &= within(time, read_moment(name, moment, reading))
+
+    seen = np.bincount(animal[usable & placed], minlength=len(ids)) > 0
+    if not seen.any():
+        limits = " between start and end" * bool(reading.start or reading.end)
+        raise InputError(" ".join([f"there is no row with a time and a position{limits}.", *notes]))
+    chosen, has_dog = _cast(rows, animal, [*map(str, ids)], seen, reading, notes)
+    ids, place = [ids[at] for at in chosen], np.full(len(ids) + 1, -1)
+    place[chosen] = range(len(chosen))
+    usable &= place[animal] >= 0
+
+    point = np.where(placed, x, np.nan)[usable] + 1j * np.where(placed, y, np.nan)[usable]
+    point, goal = _in_metres(point, parts[0].degrees, reading, notes)
+    samples = cleaning.without_repeats(
+        cleaning.in_order(place[animal[usable]], time[usable], point), ids, dated, notes
+    )
+    cleaning.check_together(samples, ids, dated)
+    start, dt, points = on_one_clock(
+        cleaning.without_strays(samples, dated, notes), ids, reading, dated, notes
+    )
+
+    n_sheep = len(ids) - has_dog
+    company = f"the dog {ids[-1]}" if has_dog else "no dog (see --dog)"
+    read = (
+        f"Read {count(len(rows), 'row')} as {n_sheep:,} sheep and {company}, in "
+        f"{count(len(points), 'frame')} {dt:.6g}{' s' * dated} apart, from {spell_time(start, dated)}."
+    )
+    notes += ["Times are seconds since 1970. A timestamp with no zone is taken as UTC."] * dated
+    sheep, dog = (
+        to_xy(np.ascontiguousarray(points[:, :n_sheep])),
+        to_xy(points[:, -1].copy()) if has_dog else None,
+    )
+    return Tracks(sheep, dog, goal, dt, ids[:n_sheep], start, notes=(read, *dict.fromkeys(notes)))
+
+
+def _cast(
+    rows: pd.DataFrame,
+    animal: Array,
+    names: list[str],
+    seen: Array,
+    reading: Reading,
+    notes: list[str],
+) -> tuple[list[int], bool]:
+    """The places of the sheep and then of the dog, and whether there is a dog."""
+    roles = ["dog" if name.lower() == "dog" else "sheep" for name in names]
+    if "role" in rows:
+        stated = (
+            rows["role"]
+            .groupby(animal)
+            .first()
+            .reindex(range(len(names)))
+            .astype(object)
+            .fillna("none")
+        )
+        roles = [bare(role).replace("sheepdog", "dog") for role in stated]
+
+    def place(option: str, name: Any) -> int:
+        if str(name) not in names:
+            shown = Choice(names[:30] + ["..."] * (len(names) > 30))
+            raise InputError(f"{option} must be {shown}, not {name!r}")
+        return names.index(str(name))
+
+    if reading.dog is not None:
+        roles = ["another dog" if role == "dog" else role for role in roles]
+        roles[place("dog", reading.dog)] = "dog"
+    for name in reading.exclude:
+        roles[place("exclude", name)] = "excluded"
+    roles = [
+        role if has_positions else "no positions"
+        for role, has_positions in zip(roles, seen, strict=True)
+    ]
+
+    sheep, dogs = (
+        [at for at, role in enumerate(roles) if role == wanted] for wanted in ("sheep", "dog")
+    )
+    others = [
+        f"{name[:40]} ({role[:40]})"
+        for name, role in zip(names, roles, strict=True)
+        if role not in ("sheep", "dog")
+    ]
+    listed = ", ".join(others[:10]) + ", ..." * (len(others) > 10)
+    if len(dogs) > 1:
+        raise InputError(
+            f"there are several dogs, {', '.join(names[at] for at in dogs[:5])}; pick one with --dog"
+        )
+    if not sheep:
+        raise InputError(f"no animal is left to be a sheep: {listed or 'there is only the dog'}")
+    Range(1, MAX_SHEEP).check("the number of sheep", len(sheep))
+    notes += [f"Left out {listed}."] * bool(others)
+    return sheep + dogs, bool(dogs)
+
+
+def _in_metres(
+    point: Array, degrees: bool, reading: Reading, notes: list[str]
+) -> tuple[Array, Any]:
+    """The points and the goal, projected if they are longitude and latitude."""
+    known = point[~np.isnan(point)]
+    sample = to_xy(known[:: len(known) // 1000 + 1])
+    middle = np.quantile(sample, 0.5, axis=0, method="lower")
+    possible = abs(middle[0]) <= 360 and abs(middle[1]) <= 90
+    if reading.coordinates is not None:
+        degrees = reading.coordinates == "degrees"
+    elif (
+        not degrees
+        and possible
+        and 0 < np.median(np.abs(sample - middle)) < min(0.02, np.abs(middle).max() / 500)
+    ):
+        raise InputError(
+            "x and y look like longitude and latitude; say which with --coordinates degrees or plane"
+        )
+    if not degrees:
+        return point, reading.goal
+    if not possible:
+        raise InputError(
+            f"{middle[0]:g}, {middle[1]:g} is no longitude and latitude; see --coordinates plane"
+        )
+
+    from pyproj import Proj  # slow to import, and most recordings do not need it
+
+    project = Proj(proj="sterea", lon_0=middle[0], lat_0=middle[1], ellps="WGS84")
+    notes.append(
+        f"Projected longitude and latitude to metres east and north of {middle[0]:.6f}, {middle[1]:.6f}."
+    )
+    xy = np.column_stack(project(point.real, point.imag))
+    xy[~(np.abs(xy) <= MAX_COORDINATE).all(axis=1)] = np.nan
+    return xy.view(complex)[:, 0], reading.goal and project(*reading.goal)
