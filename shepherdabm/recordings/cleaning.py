@@ -10,7 +10,7 @@ from shepherdabm.checks import InputError, count
 from shepherdabm.recordings.times import spell_time
 
 FAR_OFF = 10_000  # sampling intervals between a stray time and the rest
-JUMP, SUDDEN = 25, 8  # times the flock's upper quartile of speed, and the animal's speed around it
+JUMP, SUDDEN = 25, 8  # times the flock's usual speed, and the animal's speed around it
 
 
 class Samples(NamedTuple):
@@ -31,14 +31,30 @@ class Samples(NamedTuple):
     @property
     def interval(self) -> float:
         """The usual time between an animal's samples."""
-        gaps = np.diff(self.time)[self.follows]
-        return _quantile(gaps[gaps > 0], 0.5, otherwise=1)
+        return _quantile(self._steps()[0], 0.5, otherwise=1)
+
+    @property
+    def speed_limit(self) -> float:
+        """Far above the flock's usual speeds."""
+        waits, moves = self._steps()
+        return JUMP * _quantile(np.abs(moves) / waits, 0.7, otherwise=np.inf)
+
+    def _steps(self) -> tuple[Array, Array]:
+        """The time and displacement of every step, or in a long recording of a sample of them."""
+        n_steps = len(self.time) - 1
+        at = (
+            np.random.default_rng(0).integers(n_steps, size=5000)
+            if n_steps > 5000
+            else np.arange(n_steps)
+        )
+        at = at[self.animal[at] == self.animal[at + 1]]
+        return self.time[at + 1] - self.time[at], self.point[at + 1] - self.point[at]
 
 
 def in_order(animal: Array, time: Array, point: Array) -> Samples:
-    order = np.argsort(animal.astype(np.int16), kind="stable")
-    samples = Samples(animal[order], time[order], point[order])
-    if (samples.follows & (np.diff(samples.time) < 0)).any():
+    order = np.argsort(animal, kind="stable")
+    samples = Samples(*(values.take(order) for values in (animal, time, point)))
+    if (samples.follows & (samples.time[1:] < samples.time[:-1])).any():
         order = np.lexsort((samples.time, samples.animal))
         return Samples(*(values[order] for values in samples))
     return samples
@@ -46,7 +62,7 @@ def in_order(animal: Array, time: Array, point: Array) -> Samples:
 
 def without_repeats(samples: Samples, ids: list[str], dated: bool, notes: list[str]) -> Samples:
     """Copies go. Different positions at one time cannot both be right, so neither is used."""
-    repeats = np.append(False, samples.follows & (np.diff(samples.time) == 0))
+    repeats = np.append(False, samples.follows & (samples.time[1:] == samples.time[:-1]))
     if not repeats.any():
         return samples
     starts = np.flatnonzero(~repeats)
@@ -84,50 +100,42 @@ def check_together(samples: Samples, ids: list[str], dated: bool) -> None:
         )
 
 
-def without_strays(samples: Samples, dated: bool, notes: list[str]) -> Samples:
-    """Drop the odd time that lies far from all the rest."""
-    far = FAR_OFF * samples.interval
-    if np.ptp(samples.time) <= far:
-        return samples
-    times = distinct(samples.time)
-    group = np.append(0, np.cumsum(np.diff(times) > far))
+def without_strays(
+    samples: Samples, times: Array, dated: bool, notes: list[str]
+) -> tuple[Samples, Array]:
+    """Drop the odd time that lies far from all the rest. `times` are the distinct ones."""
+    group = np.append(0, np.cumsum(np.diff(times) > FAR_OFF * samples.interval))
     sizes = np.bincount(group)
-    strays = times[((sizes <= 2) & (sizes < sizes.max()))[group]]
-    if not len(strays):
-        return samples
-    dropped = np.isin(samples.time, strays)
-    listed = ", ".join(spell_time(time, dated) for time in strays[:3])
+    stray = ((sizes <= 2) & (sizes < sizes.max()))[group]
+    if not stray.any():
+        return samples, times
+    dropped = np.isin(samples.time, times[stray])
+    listed = ", ".join(spell_time(time, dated) for time in times[stray][:3])
     notes.append(
         f"Dropped {count(dropped.sum(), 'row')} whose time is far from all others: {listed}."
     )
-    return samples.keep(~dropped)
+    return samples.keep(~dropped), times[~stray]
 
 
-def find_jumps(samples: Samples, max_speed: float | None) -> Array:
-    """For samples with no position missing: which were reached by an impossible jump.
+def find_jumps(time: Array, point: Array, limit: float, sudden_only: bool) -> Array:
+    """For one animal's samples: which were reached faster than `limit`.
 
-    With no `max_speed`, a jump is far faster both than the flock and than the same animal just
-    before and after, so that a real sprint, which lasts, is none.
+    With `sudden_only`, a jump is also far faster than the steps just before and after it, so that
+    a real sprint, which lasts, is none.
     """
-    follows = samples.follows
-    speed = np.abs(np.diff(samples.point)) / np.where(follows, np.diff(samples.time), np.inf)
-    jumps = speed > (max_speed or JUMP * _quantile(speed[speed > 0], 0.7, otherwise=np.inf))
-    if max_speed is None and jumps.any():
+    speed = np.abs(np.diff(point)) / np.diff(time)
+    jumps = speed > limit
+    if sudden_only and jumps.any():
         around = np.median(sliding_window_view(np.pad(speed, 3), 7)[jumps], axis=1)
         jumps[jumps] = speed[jumps] > SUDDEN * around
     return np.append(False, jumps)
 
 
 def distinct(times: Array) -> Array:
-    ordered = np.sort(times)
-    return ordered[np.append(True, ordered[1:] > ordered[:-1])]
+    return np.unique(times[np.append(True, times[1:] != times[:-1])])  # most come in runs
 
 
 def _quantile(values: Array, share: float, otherwise: float) -> float:
-    """Of a sample. It is one of the values."""
-    sample = (
-        values[np.random.default_rng(0).integers(len(values), size=20_000)]
-        if len(values) > 20_000
-        else values
-    )
-    return float(np.quantile(sample, share, method="lower")) if len(values) else otherwise
+    """Of those above zero. It is one of the values."""
+    values = values[values > 0]
+    return float(np.quantile(values, share, method="lower")) if len(values) else otherwise

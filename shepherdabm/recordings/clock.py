@@ -7,7 +7,7 @@ import numpy as np
 from shepherdabm.arrays import Array, stretches
 from shepherdabm.checks import InputError, count
 from shepherdabm.reading import Reading
-from shepherdabm.recordings.cleaning import Samples, distinct, find_jumps
+from shepherdabm.recordings.cleaning import Samples, find_jumps
 from shepherdabm.recordings.times import spell_time
 
 MAX_POSITIONS = 20_000_000
@@ -22,16 +22,16 @@ class Clock(NamedTuple):
 
 
 def on_one_clock(
-    samples: Samples, ids: list[str], reading: Reading, dated: bool, notes: list[str]
+    samples: Samples, times: Array, ids: list[str], reading: Reading, dated: bool, notes: list[str]
 ) -> Clock:
-    times, interval = distinct(samples.time), samples.interval
+    """`times` are the samples' distinct times."""
+    interval, span = samples.interval, times[-1] - times[0]
     if regular := _regular(times, interval):
-        ticks, interval = regular  # rounding in the file's times is undone
-        samples = samples._replace(
-            time=times[0] + interval * ticks[times.searchsorted(samples.time)]
-        )
+        ticks, interval = regular
+        exact, span = times[0] + interval * ticks, interval * ticks[-1]
+        if np.abs(exact - times).max() > 0.001 * interval:  # undo the file's rounding
+            samples = samples._replace(time=exact[times.searchsorted(samples.time)])
     dt = reading.resample or (1 / reading.fps if reading.fps else interval)
-    span = samples.time.max() - times[0]
     n_frames = np.floor(span / dt + 0.01) + 1
     if n_frames * len(ids) > min(MAX_POSITIONS, max(MAX_EMPTINESS * len(samples.time), 100_000)):
         at = np.diff(times).argmax()
@@ -47,36 +47,29 @@ def on_one_clock(
         )
 
     samples = samples.keep(~np.isnan(samples.point))
-    jumps = find_jumps(samples, reading.max_speed)
-    if jumps.any():
-        at = jumps.argmax()
-        notes.append(
-            f"Left the animal absent over {count(jumps.sum(), 'impossible jump')}, first "
-            f"{ids[samples.animal[at]]} at {spell_time(samples.time[at], dated)} (see --max-speed)."
-        )
-    points, n_filled = np.full((len(ids), int(n_frames)), np.nan * (1 + 1j)), 0
+    limit, n_filled, jumped = reading.max_speed or samples.speed_limit, 0, []
+    points = np.full((len(ids), int(n_frames)), complex(np.nan, np.nan))
     for some in stretches(samples.animal[:, None]):
-        places = (samples.time[some] - times[0]) / dt
+        animal, time, point = samples.animal[some.start], samples.time[some], samples.point[some]
+        jumps = find_jumps(time, point, limit, sudden_only=reading.max_speed is None)
+        jumped += [(ids[animal], moment) for moment in time[jumps]]
         # An animal that is sampled more slowly than the rest has no gap on that account.
-        usual = np.clip(
-            np.median(np.diff(places)[:999]) if len(places) > 1 else 0,
-            interval / dt,
-            10 * interval / dt,
-        )
+        own = np.sort(np.diff(time[:999]))[(min(len(time), 999) - 2) // 2] if len(time) > 1 else 0
+        usual = min(max(own, interval), 10 * interval)
         longest = (
-            SHORT_GAP * usual if reading.max_gap is None else max(reading.max_gap / dt, 1.5 * usual)
+            SHORT_GAP * usual if reading.max_gap is None else max(reading.max_gap, 1.5 * usual)
         )
         n_filled += _fill(
-            points[samples.animal[some.start]],
-            places,
-            samples.point[some],
-            jumps[some],
-            usual,
-            longest,
+            points[animal], (time - times[0]) / dt, point, jumps, usual / dt, longest / dt
+        )
+    if jumped:
+        notes.append(
+            f"Left the animal absent over {count(len(jumped), 'impossible jump')}, first "
+            f"{jumped[0][0]} at {spell_time(jumped[0][1], dated)} (see --max-speed)."
         )
     if n_filled:
         notes.append(f"Filled {count(n_filled, 'position')} in short gaps (see --max-gap).")
-    if n_absent := int(np.isnan(points).sum()):
+    if n_absent := np.count_nonzero(np.isnan(points)):
         notes.append(
             f"{n_absent:,} of {points.size:,} positions are missing: the animal is absent there."
         )

@@ -8,9 +8,10 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from shepherdabm.checks import InputError, count
+from shepherdabm.checks import InputError, Range, count
 from shepherdabm.reading import Reading
 from shepherdabm.recordings.writing import FORMULA
+from shepherdabm.world import MAX_SHEEP
 
 # Usual names, without case, units or punctuation. An earlier pattern wins over a later one.
 LONGITUDE, LATITUDE = (
@@ -173,15 +174,18 @@ def to_long(table: pd.DataFrame, name: str, reading: Reading, notes: list[str]) 
     return Long(rows, bool(degrees), counts_frames)
 
 
+def plain_text(column: pd.Series) -> pd.Series:
+    """With full-width digits and the like as the ordinary ones."""
+    text = column.astype("str")
+    return text if text.str.isascii().all() else text.str.normalize("NFKC")
+
+
 def to_numbers(column: pd.Series, decimal: str | None, notes: list[str]) -> Any:
     """Floats, in which whatever is missing or unreadable is NaN."""
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(float, na_value=np.nan)
     text = (
-        column.astype("str")
-        .str.normalize("NFKC")
-        .str.replace(r"[\s'’\u00a0\u202f]", "", regex=True)
-        .str.replace("−", "-")
+        plain_text(column).str.replace(r"[\s'’\u00a0\u202f]", "", regex=True).str.replace("−", "-")
     )
     commas = text[text.str.fullmatch(r"[-+]?[\d.]*,[\d,.]*(?:[eE].*)?")]
     if len(commas):
@@ -216,10 +220,11 @@ def to_numbers(column: pd.Series, decimal: str | None, notes: list[str]) -> Any:
 def tidy_ids(ids: pd.Series) -> tuple[Any, list[Any]]:
     """Each row's animal, or -1 if it has none, and their names in natural order: 2 before 10."""
     codes, raw = pd.factorize(ids)
+    Range(0, 4 * MAX_SHEEP).check("the number of animals (see --id-column)", len(raw))
     names = [_tidy(name) for name in raw.tolist()]
     ordered = sorted(set(names) - {""}, key=_natural)
     places = {name: at for at, name in enumerate(ordered)}
-    return np.array([*(places.get(name, -1) for name in names), -1], np.int32)[codes], ordered
+    return np.array([*(places.get(name, -1) for name in names), -1], np.int16).take(codes), ordered
 
 
 def _tidy(name: Any) -> Any:

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import warnings
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from bs4 import UnicodeDammit
 
 from shepherdabm.arrays import Array
@@ -15,6 +17,7 @@ from shepherdabm.reading import Reading
 from shepherdabm.recordings.columns import coordinate_columns, find
 
 MAX_BYTES = 4 * 10**9
+HEAD_BYTES = 1 << 18  # from which the encoding and the header are found
 LINES_ABOVE = 50  # of titles and comments, at most, before the header
 SEPARATORS = ",;\t| "
 
@@ -38,46 +41,55 @@ def load(path: Path, reading: Reading, notes: list[str]) -> pd.DataFrame | Array
 
 def _text_table(path: Path, reading: Reading, notes: list[str]) -> pd.DataFrame:
     """Ids stay text, so that 007 is not 7."""
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES)
+        file.seek(-1, io.SEEK_END)
+        ends_a_line = file.read() in b"\r\n\0"  # the zero is the second half of one in UTF-16
+    whole_lines = head if len(head) < HEAD_BYTES else head[: max(map(head.rfind, b"\r\n"))]
+    decoded = UnicodeDammit(whole_lines, user_encodings=["utf-8", "cp1252"])
+    text = decoded.unicode_markup
     if not text or "\0" in text:
         raise InputError("it holds binary data, and is no text table, .parquet file or .npy file")
-    n_skipped, separator, names = _header(text, reading)
+    n_lines, separator, names = _header(text, reading)
+
     numeric = coordinate_columns(names, reading)
-    places = range(len(names) + 1)  # one spare, for a separator at the end of each line
-    body = text[n_skipped:]
+    has_spare = any(separator + end in text for end in "\r\n")  # lines may end in a separator
+    places = range(len(names) + has_spare)
     labels = {find(names, what, reading) for what in ("id", "role", "date")} - {None}
-    table = pd.read_csv(
-        io.BytesIO(body.encode()),
-        sep=r"\s+" if separator == " " else separator,
-        names=places,
-        skipinitialspace=True,
-        dtype=dict.fromkeys(labels, "str"),
-        keep_default_na=False,  # an animal may be called NA
-        na_values={at: ["", "NA", "nan", "NaN"] if at in numeric else [""] for at in places},
-        low_memory=False,
-    )
-    if table.pop(len(names)).notna().any() or not isinstance(table.index, pd.RangeIndex):
-        raise InputError(f"some rows have more cells than the {len(names)} that the header names")
-    if len(table) and not body.endswith(("\n", "\r")) and pd.isna(table.iloc[-1, -1]):
-        notes.append(
-            f"The last line of {path.name} is incomplete: the file may have been cut short."
+    with warnings.catch_warnings(
+        action="ignore", category=pd.errors.DtypeWarning
+    ):  # see to_numbers
+        table = pd.read_csv(
+            path,
+            encoding=decoded.original_encoding,
+            sep=r"\s+" if separator == " " else separator,
+            skiprows=n_lines,
+            names=places,
+            skipinitialspace=f"{separator} " in text,
+            dtype=dict.fromkeys(labels, pd.ArrowDtype(pa.string())),
+            keep_default_na=False,  # an animal may be called NA
+            na_values={at: ["", "NA", "nan", "NaN"] if at in numeric else [""] for at in places},
         )
+    if (has_spare and table.pop(len(names)).notna().any()) or not isinstance(
+        table.index, pd.RangeIndex
+    ):
+        raise InputError(f"some rows have more cells than the {len(names)} that the header names")
+    if len(table) and not ends_a_line and pd.isna(table.iloc[-1, -1]):
+        notes.append(f"The last line of {path.name} is incomplete: it may have been cut short.")
     table.attrs["decimal"] = "comma" if separator == ";" else None
     return table.set_axis(names, axis=1)
 
 
 def _header(text: str, reading: Reading) -> tuple[int, str, list[str]]:
-    """The first line that names coordinates: where it ends, its separator and its names."""
-    end = 0
-    for line in islice(io.StringIO(text[:2_000_000], newline=""), LINES_ABOVE):
-        end += len(line)
+    """The first line that names coordinates: its number, its separator and its names."""
+    for n_lines, line in enumerate(islice(io.StringIO(text, newline=""), LINES_ABOVE), start=1):
         for separator in SEPARATORS:
             cells = csv.reader(
                 [line.strip("\r\n").lstrip("#")], delimiter=separator, skipinitialspace=True
             )
             names = next(cells, [])
             if coordinate_columns(names, reading):
-                return end, separator, names
+                return n_lines, separator, names
     raise InputError(
         f"no header names its x and y, or longitude and latitude; it starts {text[:60]!r}. "
         "Name them with --x-column and --y-column"

@@ -105,34 +105,36 @@ def _from_array(data: Any) -> pd.DataFrame:
 def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
     rows, dated = pd.concat([part.rows for part in parts], ignore_index=True), parts[0].dated
     animal, ids = tidy_ids(rows["id"])
-    Range(0, 4 * MAX_SHEEP).check("the number of animals (see --id-column)", len(ids))
-    time, (x, y) = rows["time"].to_numpy(), (rows[axis].to_numpy() for axis in "xy")
-    placed = (np.abs(x) <= MAX_COORDINATE) & (np.abs(y) <= MAX_COORDINATE)
-    usable = (animal >= 0) & ~np.isnan(time)
-    if n_lost := int((placed & (animal < 0)).sum()):
+    point = np.empty(len(rows), complex)
+    point.real, point.imag = rows["x"], rows["y"]
+    point, goal = _in_metres(point, parts[0].degrees, reading, notes)
+    samples, placed = (
+        cleaning.Samples(animal, rows["time"].to_numpy(), point),
+        np.abs(point) <= MAX_COORDINATE,
+    )
+    point[~placed] = np.nan
+
+    usable = (animal >= 0) & ~np.isnan(samples.time)
+    if n_lost := np.count_nonzero(placed & (animal < 0)):
         notes.append(f"Dropped {count(n_lost, 'row')} with no id.")
     for name, within in (("start", np.greater_equal), ("end", np.less_equal)):
         if (moment := getattr(reading, name)) is not None:
-            usable &= within(time, read_moment(name, moment, reading))
-
+            usable &= within(samples.time, read_moment(name, moment, reading))
     seen = np.bincount(animal[usable & placed], minlength=len(ids)) > 0
     if not seen.any():
         limits = " between start and end" * bool(reading.start or reading.end)
         raise InputError(" ".join([f"there is no row with a time and a position{limits}.", *notes]))
-    chosen, has_dog = _cast(rows, animal, [*map(str, ids)], seen, reading, notes)
-    ids, place = [ids[at] for at in chosen], np.full(len(ids) + 1, -1)
-    place[chosen] = range(len(chosen))
-    usable &= place[animal] >= 0
 
-    point = np.where(placed, x, np.nan)[usable] + 1j * np.where(placed, y, np.nan)[usable]
-    point, goal = _in_metres(point, parts[0].degrees, reading, notes)
-    samples = cleaning.without_repeats(
-        cleaning.in_order(place[animal[usable]], time[usable], point), ids, dated, notes
-    )
+    chosen, has_dog = _cast(rows, animal, [*map(str, ids)], seen, reading, notes)
+    ids, place = [ids[at] for at in chosen], np.full(len(ids) + 1, -1, np.int16)
+    place[chosen] = range(len(chosen))
+    samples = samples._replace(animal=place.take(animal))
+    samples = samples.keep(usable & (samples.animal >= 0))
+    times = cleaning.distinct(samples.time)
+    samples = cleaning.without_repeats(cleaning.in_order(*samples), ids, dated, notes)
     cleaning.check_together(samples, ids, dated)
-    start, dt, points = on_one_clock(
-        cleaning.without_strays(samples, dated, notes), ids, reading, dated, notes
-    )
+    samples, times = cleaning.without_strays(samples, times, dated, notes)
+    start, dt, points = on_one_clock(samples, times, ids, reading, dated, notes)
 
     n_sheep = len(ids) - has_dog
     company = f"the dog {ids[-1]}" if has_dog else "no dog (see --dog)"
@@ -141,10 +143,7 @@ def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
         f"{count(len(points), 'frame')} {dt:.6g}{' s' * dated} apart, from {spell_time(start, dated)}."
     )
     notes += ["Times are seconds since 1970. A timestamp with no zone is taken as UTC."] * dated
-    sheep, dog = (
-        to_xy(np.ascontiguousarray(points[:, :n_sheep])),
-        to_xy(points[:, -1].copy()) if has_dog else None,
-    )
+    sheep, dog = to_xy(points[:, :n_sheep].copy()), to_xy(points[:, -1].copy()) if has_dog else None
     return Tracks(sheep, dog, goal, dt, ids[:n_sheep], start, notes=(read, *dict.fromkeys(notes)))
 
 
@@ -159,15 +158,11 @@ def _cast(
     """The places of the sheep and then of the dog, and whether there is a dog."""
     roles = ["dog" if name.lower() == "dog" else "sheep" for name in names]
     if "role" in rows:
-        stated = (
-            rows["role"]
-            .groupby(animal)
-            .first()
-            .reindex(range(len(names)))
-            .astype(object)
-            .fillna("none")
-        )
-        roles = [bare(role).replace("sheepdog", "dog") for role in stated]
+        # An animal's role is that of the first row that gives one.
+        firsts = pd.Series(animal).where(rows["role"].notna(), -1).drop_duplicates()
+        stated = dict(zip(firsts, rows["role"].iloc[firsts.index].map(bare), strict=True))
+        roles = [stated.get(at, "no role") for at in range(len(names))]
+        roles = [role.replace("sheepdog", "dog") for role in roles]
 
     def place(option: str, name: Any) -> int:
         if str(name) not in names:
@@ -209,8 +204,11 @@ def _in_metres(
     point: Array, degrees: bool, reading: Reading, notes: list[str]
 ) -> tuple[Array, Any]:
     """The points and the goal, projected if they are longitude and latitude."""
-    known = point[~np.isnan(point)]
-    sample = to_xy(known[:: len(known) // 1000 + 1])
+    sample = point[:: len(point) // 1000 + 1]
+    sample = sample[np.isfinite(sample)] if np.isfinite(sample).any() else point[np.isfinite(point)]
+    if not len(sample):
+        return point, None
+    sample = to_xy(sample)
     middle = np.quantile(sample, 0.5, axis=0, method="lower")
     possible = abs(middle[0]) <= 360 and abs(middle[1]) <= 90
     if reading.coordinates is not None:
@@ -232,10 +230,9 @@ def _in_metres(
 
     from pyproj import Proj  # slow to import, and most recordings do not need it
 
-    project = Proj(proj="sterea", lon_0=middle[0], lat_0=middle[1], ellps="WGS84")
+    project = Proj(proj="ortho", lon_0=middle[0], lat_0=middle[1], ellps="WGS84")
     notes.append(
         f"Projected longitude and latitude to metres east and north of {middle[0]:.6f}, {middle[1]:.6f}."
     )
-    xy = np.column_stack(project(point.real, point.imag))
-    xy[~(np.abs(xy) <= MAX_COORDINATE).all(axis=1)] = np.nan
-    return xy.view(complex)[:, 0], reading.goal and project(*reading.goal)
+    point.real, point.imag = project(point.real, point.imag)
+    return point, reading.goal and project(*reading.goal)

@@ -9,7 +9,7 @@ import pandas as pd
 from shepherdabm.arrays import Array
 from shepherdabm.checks import InputError, count, number
 from shepherdabm.reading import Reading
-from shepherdabm.recordings.columns import to_numbers
+from shepherdabm.recordings.columns import plain_text, to_numbers
 
 DAY = 86_400
 SERIALS, SERIAL_OF_1970 = (30_000, 60_000), 25_569  # a spreadsheet's days, from 1982 to 2064
@@ -75,7 +75,7 @@ def spell_time(seconds: float, dated: bool) -> str:
 
 def _distinct(column: pd.Series) -> tuple[Array, pd.Series]:
     codes, values = pd.factorize(column)
-    return codes, pd.Series(values.astype("str")).str.normalize("NFKC").str.strip()
+    return codes, plain_text(pd.Series(values)).str.strip()
 
 
 def _from_numbers(values: Array, notes: list[str]) -> tuple[Array, bool]:
@@ -121,12 +121,15 @@ def _from_clock(text: pd.Series, has_dates: bool, notes: list[str]) -> Array:
 
 
 def _from_dates(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
-    text = text.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
+    if text.str.contains(",", regex=False).any():
+        text = text.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
     short = text.str.match(SHORT_DATE)
     day_first = bool(short.any()) and _day_comes_first(text[short], reading, notes)
     seconds = _since_1970(
-        pd.to_datetime(text.mask(short), format="ISO8601", errors="coerce", utc=True)
+        pd.to_datetime(text.mask(short), format="ISO8601", errors="coerce", utc=True, cache=False)
     )
+    if not np.isnan(seconds).any():
+        return seconds
     # What is left has the form of its first value, or failing that is read a value at a time.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         for form in (None, "mixed"):
