@@ -114,6 +114,21 @@ def test_a_wrong_neighbour_count_withholds_the_weights(herded):
     assert report.sheep["cohesion"].notna().mean() < 0.1
 
 
+@pytest.mark.parametrize(
+    "options", [{"noise": 0}, {"noise": 0.6}, {"inertia": 1.5}, {"scenario": "x(6, 9, 7, 1)"}]
+)
+def test_weights_are_read_in_other_worlds(simulate, options):
+    model = simulate(500, **{"scenario": "S2", "layout": "open_field"} | options)
+    errors = latest(model.observer.report())[list(TRAITS)] / model.truth.birth_weights - 1
+    assert errors.abs().fillna(1).median().max() < 0.07
+
+
+def test_nothing_is_read_through_overwhelming_noise(simulate):
+    report = simulate(200, noise=2).observer.report()
+    assert set(report.sheep["kind"]) == {"unknown"}
+    assert "noise above 1" in report.why("kind", sheep=0)
+
+
 def test_with_no_world_no_type_is_named(herded):
     report = observe(Tracks(herded.tracks.sheep, herded.tracks.dog))
     assert set(report.sheep["kind"]) == {"unknown"}

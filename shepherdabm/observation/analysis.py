@@ -16,7 +16,7 @@ from shepherdabm.recognition import (
     load_recogniser,
     recognise_flocks,
 )
-from shepherdabm.recognition.responses import read_steps
+from shepherdabm.recognition.responses import read_steps, shows_types
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 from shepherdabm.recognition.sheep import sheep_features
 from shepherdabm.settings import Settings
@@ -143,8 +143,8 @@ class Analysis:
         start = max(ends[0] - settings.stride if first else 0, 2)  # a step needs one before it
         origins = slice(start - 1, ends[-1] - 1)
         sheep, free = self.sheep[start - 2 : ends[-1]], self._rows["free"].array[origins]
-        # With no world the forces are unknown, so no step is evidence of a type.
-        steps = read_steps(sheep, self.dog[origins], free & bool(self.world), self.world or World())
+        counted = free & shows_types(self.world)
+        steps = read_steps(sheep, self.dog[origins], counted, self.world or World())
         evidence = self._reader.see(steps, ends - start)
         old_beliefs, old_kinds = self._at(first - 1)
         beliefs = np.empty((len(ends), *old_beliefs.shape))

@@ -10,6 +10,7 @@ from shepherdabm.kinds import KINDS, SCENARIOS, UNFAMILIAR, UNKNOWN, describe
 from shepherdabm.markers import MARKERS
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.recognition.attention import INTERACTION, attention_points, interaction_shares
+from shepherdabm.recognition.responses import shows_types
 
 HABITS = (  # what less, and more, of each weight looks like
     ("keeps to its neighbours less", "keeps to its neighbours more"),
@@ -35,6 +36,8 @@ def why_kind(moment: Moment) -> str:
     found, names = analysis.findings, analysis.recogniser.labels
     if analysis.world is None:
         return "Its type is unknown: types are the model's, and its constants are not known here."
+    if not shows_types(analysis.world):
+        return "Its type is unknown: types cannot be read with noise above 1 or with no neighbours."
     if moment.window < 0 or np.isnan(found.probabilities[at][0]):
         return (
             "Its type is unknown: it has hardly been seen to react to the dog, clear of the fence."

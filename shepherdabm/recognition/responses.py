@@ -35,6 +35,12 @@ class Steps(NamedTuple):
         return Steps(*(values[some] for values in self))
 
 
+def shows_types(world: World | None) -> bool:
+    """Types cannot be read with no world, with no neighbours to be drawn to, or through more
+    noise than the recogniser has met."""
+    return world is not None and world.n_neighbours != 0 and world.noise <= 1
+
+
 def read_steps(sheep: Array, dog: Array, free: Array, world: World) -> Steps:
     """The steps into the last T of (T + 2, N) frames. `dog` and `free` hold at each one's start."""
     start, step = sheep[1:-1], sheep[1:] - sheep[:-1]

@@ -19,8 +19,9 @@ from shepherdabm.recognition.responses import SLACK, Steps, misfit
 from shepherdabm.world import World
 
 FIRST_GUESS = KINDS["A7"][:3]
-PRIOR = 2 * np.eye(3)  # precision of the first guess, and of the old estimate after a change
-WEAKEST_FORCE = 0.4  # below this, noise rather than the weights decides the step
+PRECISION = 2.0  # of the first guess, and of the old estimate after a change
+USUAL_WEIGHT = 4.0  # far above this, the guess says little
+WEAKEST_FORCE = 0.4  # below this, or 4/3 of the noise, the noise decides the step
 MEMORY = 1500  # steps, so that even a change too small to detect is followed in the end
 # Two running sums watch for a change: of steps that no noise explains, and of less noise than
 # there should be. Each is allowed so much a step, and raises its alarm at so much in all.
@@ -41,16 +42,17 @@ class Traits:
     def __init__(self, n_sheep: int, world: World) -> None:
         self.world = world
         self.variance = max(world.noise, SLACK) ** 2 / 2  # of the noise across a step
+        self.noisy = world.noise >= SLACK  # or there is no mean square to go by
         self.weights = np.tile([world.inertia, *FIRST_GUESS], (n_sheep, 1))
         self.guess = self.weights[:, 1:].copy()
-        self.information = np.tile(PRIOR, (n_sheep, 1, 1))
+        self.information = np.tile(PRECISION * np.eye(3), (n_sheep, 1, 1))
         self.covariance = np.linalg.inv(self.information)
         # Sums of products of the four forces across the step, the three instruments, and one: since
         # the last change, and since each alarm began to rise.
         self.moments = np.zeros((n_sheep, 8, 8))
         self.suspect = np.zeros((n_sheep, len(ALARM), 8, 8))
         self.alarm = np.zeros((n_sheep, len(ALARM)))
-        # Fading counts of steps, poor steps, changes, and steps of another length than the last.
+        # Fading counts of steps, poor steps, steps of another length than the last, and changes.
         self.fit = np.zeros((4, n_sheep))
         self.speed = np.zeros((2, n_sheep))  # mean and standard error, in the latest block
 
@@ -60,7 +62,7 @@ class Traits:
         expected = forces @ self.weights[..., None]  # F, (N, T, 1)
         size = np.abs(expected)
         instruments = (forces[..., 1:] * expected.conj()).imag / (size + EPS)
-        strong = size > WEAKEST_FORCE
+        strong = size > max(WEAKEST_FORCE, 4 / 3 * self.world.noise)
         terms = np.concatenate([forces.imag, instruments, strong], axis=-1) * strong
         new = terms.mT @ terms
 
@@ -69,7 +71,7 @@ class Traits:
         surprises = misfit(expected[..., 0]) > self.world.noise + SLACK + 2 * doubt
         count = steps.reacted.sum(axis=0)
         signs = [surprises * 1.0, -(expected[..., 0].imag ** 2) / self.variance]
-        signs = ((np.stack(signs, axis=-1) - TOLERATED) * strong).sum(axis=1)
+        signs = ((np.stack(signs, axis=-1) - TOLERATED) * strong).sum(axis=1) * (1, self.noisy)
         self.alarm = np.maximum(self.alarm + signs / ALARM, 0)
         self.suspect = (self.suspect + new[:, None]) * (self.alarm > 0)[..., None, None]
         self.moments = self.moments * np.exp(count / -MEMORY)[:, None, None] + new
@@ -82,13 +84,9 @@ class Traits:
 
         poor = surprises.T | (steps.unevenness > 0.05 * steps.length)
         uneven = (steps.unevenness > 0.01 * steps.length).sum(axis=0)
-        self.fit = self.fit * np.exp(count / -FIT_MEMORY) + (
-            count,
-            poor.sum(axis=0),
-            0 * count,
-            uneven,
-        )
-        self.fit[2, changed] += 1
+        self.fit *= np.exp(count / -FIT_MEMORY)
+        self.fit[:3] += count, poor.sum(axis=0), uneven
+        self.fit[3, changed] += 1
         divisor = np.maximum(count, 1)
         mean = steps.length.sum(axis=0) / divisor
         scatter = np.sqrt(((steps.length - mean * steps.reacted) ** 2).sum(axis=0))
@@ -99,13 +97,11 @@ class Traits:
         found = np.empty((len(self.weights), 2, 4))
         found[:, 0, :3], found[:, :, 3] = self.weights[:, 1:], self.speed.T
         found[:, 1, :3] = np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
-        count, poor, changes, uneven = self.fit
+        count, poor, uneven, changes = self.fit
         fits = (count >= FEWEST_STEPS) & (np.maximum(poor, uneven) <= WORST_FIT * count)
         # One erratic sheep must not condemn the rest.
-        fits &= (
-            np.minimum(changes, 1 + 2 * MOST_CHANGES * count).sum()
-            <= 2 + MOST_CHANGES * count.sum()
-        )
+        restless = np.minimum(changes, 1 + 2 * MOST_CHANGES * count).sum()
+        fits &= restless <= 2 + MOST_CHANGES * count.sum()
         supported = fits[:, None] & (found[:, 1] < LARGEST_ERROR)
         return np.where(supported[:, None], found, np.nan)
 
@@ -117,7 +113,7 @@ class Traits:
             1 + np.vecdot(gap @ self.information, gap),
             0.2 + self.weights[:, 1:],
             self.covariance.diagonal(axis1=1, axis2=2),
-            (0.01 + self.fit[1:3] / (self.fit[0] + 1)).T,
+            (0.01 + self.fit[1::2] / (self.fit[0] + 1)).T,
         ]
         return np.log(np.concatenate(logged, axis=1))
 
@@ -127,9 +123,11 @@ class Traits:
         sums = np.vecdot(moments[:, :7, :4], self.weights[:, None])  # of e times each term
         excess = np.vecdot(sums[:, :4], self.weights)[:, None] - count  # of the sum of squares
         slope = 2 * sums[:, 1:4]
-        weighed = slope * 2 / np.maximum(count, 1)  # a square of this noise has variance 1/2
-        self.information = moments[:, 4:7, 4:7] + weighed[..., None] * slope[:, None] + PRIOR
+        weighed = slope * (2 * self.noisy / np.maximum(count, 1))  # each square has variance 1/2
+        prior = PRECISION / np.maximum(self.weights[:, 1:] / USUAL_WEIGHT, 1) ** 4
+        self.information = moments[:, 4:7, 4:7] + weighed[..., None] * slope[:, None]
+        self.information += prior[..., None] * np.eye(3)
         self.covariance = np.linalg.inv(self.information)
-        pull = sums[:, 4:] + weighed * excess + (self.weights[:, 1:] - self.guess) @ PRIOR
+        pull = sums[:, 4:] + weighed * excess + (self.weights[:, 1:] - self.guess) * prior
         weights = self.weights[:, 1:] - np.vecdot(self.covariance, pull[:, None])
         self.weights[:, 1:] = np.minimum(np.maximum(weights, 0), TRAIT_RANGE.high)
