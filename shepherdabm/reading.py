@@ -25,13 +25,14 @@ class Reading(Options):
     date_order: str | None = option(
         None, "for dates like 03/04/2020", Choice(("day_first", "month_first"))
     )
+    time_format: Any = option(None, "how times are written, such as %M:%S or %y/%m/%d %H:%M")
     decimal: str | None = option(
         None, "the decimal mark, for numbers like 1,234", Choice(("point", "comma"))
     )
     fps: float | None = option(None, "frames a second", POSITIVE)
     resample: float | None = option(None, "time between the frames that are wanted", POSITIVE)
-    start: Any = option(None, "leave out what is before this time or timestamp")
-    end: Any = option(None, "leave out what is after this time or timestamp")
+    start: Any = option(None, "leave out what is before this time")
+    end: Any = option(None, "leave out what is after this time")
     max_gap: float | None = option(
         None,
         "longest time between two positions that is filled (default: 5 samples)",

@@ -83,7 +83,11 @@ class Tracks:
 def _positions(name: str, values: Any, shape: tuple[int | str, ...]) -> Array:
     """Floats of the given shape, in which a word stands for any length. Infinite is missing."""
     try:
-        xy = np.asarray(values, dtype=float)
+        xy = (
+            np.ma.filled(np.ma.asarray(values, float), np.nan)
+            if np.ma.is_masked(values)
+            else np.asarray(values, float)
+        )
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of numbers: {error}") from None
     if xy.ndim != len(shape) or any(

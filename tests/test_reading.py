@@ -84,6 +84,17 @@ SAME_FILE = {
     "a spreadsheet's days": csv_of(
         long_table().assign(time=44272.4 + long_table()["time"] / 86400)
     ),
+    "a zone's letters": stamped("%Y-%m-%d %H:%M:%S.%f CEST"),
+    "timedeltas": csv_of(long_table().assign(time=pd.to_timedelta(long_table()["time"], "s"))),
+    "seconds that run on across a date": csv_of(
+        long_table().assign(date=["2020-03-25"] * 45 + ["2020-03-26"] * 45)
+    ),
+    "seconds of the day": csv_of(
+        long_table().assign(
+            time=(long_table()["time"] - 7.5) % 86400,
+            date=["2020-03-25"] * 45 + ["2020-03-26"] * 45,
+        )
+    ),
     "milliseconds": csv_of(long_table().assign(time=1.6e12 + 1000 * long_table()["time"])),
     "wide": pd.DataFrame(
         XY.reshape(30, 6), np.arange(30) / 2, ["a_x", "a_y", "b_x", "b_y", "c_x", "c_y"]
@@ -262,6 +273,14 @@ def test_a_constant_series_gives_nan_or_zero(read_one):
         ("time,lon,lat\n0,500000,7000000\n", "no longitude"),
         ("time,x,y\n0,1,5,2,5\n1,1,6,2,6\n", "more cells"),
         ("time,x,y\n0,(1.5),2\n1,(1.6),2\n", "not plain numbers"),
+        ("time,x,y\n00:00,1,2\n00:01,1,3\n", "--time-format"),
+        (
+            csv_of(
+                long_table().assign(time=range(90), x=[0, 50, 99] * 30),
+                header=["t", "who", "x", "y"],
+            ),
+            "'who' seems",
+        ),
         ("time,x,y\nnoon,1,2\nlater,1,2\n", "most times"),
         ("time,id,x,y\n0,a,0,0\n1,a,1,0\n5,b,0,0\n6,b,1,0\n", "never overlap"),
         ("time,id,role,x,y\n0,a,dog,0,0\n0,b,dog,1,0\n0,c,sheep,2,0\n", "--dog"),
@@ -335,6 +354,68 @@ def test_ids_stay_text_in_every_output(command, tmp_path):
         == set(read_tracks(out / "tracks.csv").ids)
         == set(names.values())
     )
+
+
+@pytest.mark.parametrize(
+    ("form", "step", "options"),
+    [
+        ("%H:%M:%S", 600, {}),
+        ("%H:%M", 600, {}),
+        ("%Y%m%d%H%M%S", 7, {}),
+        ("%Y%m%d", 86400, {}),
+        ("%M:%S", 1, {"time_format": "%M:%S"}),
+    ],
+)
+def test_other_ways_to_write_a_time(read_one, form, step, options):
+    times = pd.date_range("2023-05-14 18:00", periods=73, freq=f"{step}s").strftime(form)
+    tracks = read_one(times, range(73), **options)
+    assert (tracks.sheep[:, 0, 0].tolist(), tracks.dt) == (list(range(73)), step)
+
+
+def test_seconds_of_the_day_are_not_a_spreadsheets_days(read):
+    table = long_table()
+    assert (
+        read(
+            csv_of(table.assign(time=table["time"] + np.tile([36000, 36000.001, 36000.002], 30)))
+        ).dt
+        == 0.5
+    )
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S.%f", "%H:%M:%S.%f"])
+def test_start_and_end_as_times_of_day(read, form):
+    assert_array_equal(read(stamped(form), start="23:59:52", end="00:00:01").sheep, XY[4:23])
+
+
+def test_lost_fixes_are_missing(read, read_one):
+    xs = [*range(20), *[-9999] * 10, *range(30, 60)]
+    assert np.nanmin(read_one(range(60), xs).sheep) == 0
+    rows = [f"{t},{15.7 * (t < 5)},{-22.3 * (t < 5)}\n" for t in range(20)]
+    assert np.isnan(read("time,lon,lat\n" + "".join(rows)).sheep[5:]).all()
+
+
+def test_ids_that_are_not_unique(read, tmp_path):
+    tracks = read(
+        csv_of(long_table().assign(id=[1, 2, 1] * 30, role=["sheep", "sheep", "dog"] * 30))
+    )
+    assert_array_equal(tracks.dog, XY[:, 2])
+    assert read(csv_of(long_table().assign(role=[None, None, "dog"] * 30))).ids == ("a", "b")
+    for name, rows in long_table().groupby("id"):
+        rows.assign(id=1).to_csv(tmp_path / f"{name}.csv", index=False)
+    assert_array_equal(read_tracks([tmp_path / f"{name}.csv" for name in "abc"]).sheep, XY)
+
+
+def test_wide_tables_with_more_in_them():
+    wide = long_table().pivot(index="time", columns="id", values=["x", "y"])
+    assert_array_equal(read_tracks(wide).sheep, XY)
+    table = pd.DataFrame(XY.reshape(30, 6), columns=["x1", "y1", "x2", "y2", "x3", "y3"])
+    assert_array_equal(read_tracks(table.assign(centroid_x=0, centroid_y=0)).sheep, XY)
+
+
+def test_animals_that_walk_straight_have_no_leader():
+    xy = np.random.default_rng(0).normal(0, 0.05, (80, 6, 2))
+    xy[..., 0] += np.arange(80)[:, None] + 3 * np.arange(6)
+    assert len(observe(Tracks(xy)).leaders()) <= 1
 
 
 def test_who_leads_whom():

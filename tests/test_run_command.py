@@ -77,6 +77,8 @@ def test_bad_input_gets_one_line(command, flags, cause):
     ("name", "damage", "cause"),
     [
         ("tracks.csv", lambda text: "".join(text.splitlines(True)[:-3]), "should have"),
+        ("tracks.csv", lambda text: text[:-5], "cut short"),
+        ("tracks.csv", lambda text: text.replace('"dog","dog"', '"0","dog"'), "reordered"),
         ("run.json", lambda text: text[:50], "cannot read"),
         ("run.json", lambda text: json.dumps(json.loads(text) | {"format": 99}), "format 99"),
     ],

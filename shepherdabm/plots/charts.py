@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from shepherdabm.arrays import divide
+from shepherdabm.arrays import EPS, divide
 from shepherdabm.checks import Choice
 from shepherdabm.drawing.palette import SITUATION_COLOURS, kind_colours
 from shepherdabm.kinds import SITUATIONS, TRAITS, UNKNOWN
@@ -54,7 +54,13 @@ def plot_markers(
     low, high = np.fmin.reduce(grid, initial=np.nan), np.fmax.reduce(grid, initial=np.nan)
     names = [name.replace("_", " ") for name in MARKER_NAMES]
     return heat_map(
-        report, divide(grid - low, high - low), names, "lowest to highest", axes(ax, (9, 7))
+        report,
+        np.where(
+            np.isnan(grid), np.nan, divide(grid - low, (high - low) * (high - low > EPS), 0.5)
+        ),
+        names,
+        "lowest to highest",
+        axes(ax, (9, 7)),
     )
 
 

@@ -36,7 +36,7 @@ def plot_tracks(tracks: Tracks, ax: Any = None) -> Any:
     )
     ax.scatter(*tracks.sheep[-1].T, c=colours, s=18, zorder=3)
     ax.plot(*to_xy(dog[::every]).T, "k", lw=1, marker="s", markevery=[-1])
-    ax.set(xlabel="x", ylabel="y")
+    ax.set(xlabel="x", ylabel="y", adjustable="datalim")
     return ax
 
 

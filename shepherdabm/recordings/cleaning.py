@@ -7,9 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from shepherdabm.arrays import Array
 from shepherdabm.checks import InputError, count
-from shepherdabm.recordings.times import spell_time
+from shepherdabm.recordings.dates import spell_time
 
-FAR_OFF = 10_000  # sampling intervals between a stray time and the rest
+FAR_OFF = 10_000  # sampling intervals between a stray time and the rest, at most
 JUMP, SUDDEN = 25, 8  # times the flock's usual speed, and the animal's speed around it
 
 
@@ -104,7 +104,8 @@ def without_strays(
     samples: Samples, times: Array, dated: bool, notes: list[str]
 ) -> tuple[Samples, Array]:
     """Drop the odd time that lies far from all the rest. `times` are the distinct ones."""
-    group = np.append(0, np.cumsum(np.diff(times) > FAR_OFF * samples.interval))
+    far = samples.interval * min(FAR_OFF, max(5 * len(times), 100))
+    group = np.append(0, np.cumsum(np.diff(times) > far))
     sizes = np.bincount(group)
     stray = ((sizes <= 2) & (sizes < sizes.max()))[group]
     if not stray.any():
@@ -129,6 +130,16 @@ def find_jumps(time: Array, point: Array, limit: float, sudden_only: bool) -> Ar
         around = np.median(sliding_window_view(np.pad(speed, 3), 7)[jumps], axis=1)
         jumps[jumps] = speed[jumps] > SUDDEN * around
     return np.append(False, jumps)
+
+
+def without_stuck(point: Array, jumps: Array) -> Array:
+    """A stretch between jumps that never moves is a code for "no fix", such as -9999."""
+    if not jumps.any():
+        return point
+    stretch = jumps.cumsum()
+    moves = np.bincount(stretch[1:], (point[1:] != point[:-1]) & ~jumps[1:], stretch[-1] + 1) > 0
+    longest = np.arange(len(moves)) == np.bincount(stretch).argmax()
+    return np.where((moves if moves.any() else longest)[stretch], point, np.nan)
 
 
 def distinct(times: Array) -> Array:

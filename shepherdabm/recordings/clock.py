@@ -7,8 +7,8 @@ import numpy as np
 from shepherdabm.arrays import Array, stretches
 from shepherdabm.checks import InputError, count
 from shepherdabm.reading import Reading
-from shepherdabm.recordings.cleaning import Samples, find_jumps
-from shepherdabm.recordings.times import spell_time
+from shepherdabm.recordings.cleaning import Samples, find_jumps, without_stuck
+from shepherdabm.recordings.dates import spell_time
 
 MAX_POSITIONS = 20_000_000
 MAX_EMPTINESS = 100  # positions on the clock for each one in the file
@@ -52,10 +52,11 @@ def on_one_clock(
     for some in stretches(samples.animal[:, None]):
         animal, time, point = samples.animal[some.start], samples.time[some], samples.point[some]
         jumps = find_jumps(time, point, limit, sudden_only=reading.max_speed is None)
+        point = without_stuck(point, jumps)
         jumped += [(ids[animal], moment) for moment in time[jumps]]
         # An animal that is sampled more slowly than the rest has no gap on that account.
-        own = np.sort(np.diff(time[:999]))[(min(len(time), 999) - 2) // 2] if len(time) > 1 else 0
-        usual = min(max(own, interval), 10 * interval)
+        own = np.sort(np.diff(time[:999]))[(min(len(time), 999) - 2) // 2] if len(time) > 2 else 0
+        usual = max(own, interval) if len(time) > 4 else min(max(own, interval), 10 * interval)
         longest = (
             SHORT_GAP * usual if reading.max_gap is None else max(reading.max_gap, 1.5 * usual)
         )

@@ -8,10 +8,10 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from shepherdabm.checks import InputError, Range, count
+from shepherdabm.arrays import Array
+from shepherdabm.checks import InputError, count
 from shepherdabm.reading import Reading
-from shepherdabm.recordings.writing import FORMULA
-from shepherdabm.world import MAX_SHEEP
+from shepherdabm.recordings.cells import to_numbers
 
 # Usual names, without case, units or punctuation. An earlier pattern wins over a later one.
 LONGITUDE, LATITUDE = (
@@ -31,11 +31,12 @@ USUAL = {
     "id": [
         "individuallocalidentifier",
         "(?:animal|individual|agent|sheep|unique|subject|track)?(?:id|name)|animal|individual|sheep|subject",
-        "track|particle|(?:fish|goat|tag|collar|device)(?:id)?|taglocalidentifier",
+        "track|particle|(?:ewe|cow|fish|goat|tag|collar|device)(?:id)?|taglocalidentifier",
     ],
     "role": ["role"],
     "visible": ["visible"],  # Movebank's mark of an outlier
 }
+PAIR = r"[(\[]\s*([^\s,()\[\]]+)\)?[\s,]+(?:\S+\()?([^\s,()\[\]]+)"
 PARTNERS = {"x": "y", "lon": "lat", "long": "lat", "longitude": "latitude"}
 
 
@@ -45,6 +46,7 @@ class Long(NamedTuple):
     rows: pd.DataFrame  # id, x, y, time, and perhaps date and role
     degrees: bool  # whether the columns' names say longitude and latitude
     counts_frames: bool
+    spare: pd.DataFrame | None  # the unused columns, if the whole table was taken as one animal
     dated: bool = False  # whether the times, once read, are seconds since 1970
 
 
@@ -88,35 +90,33 @@ def wide_columns(names: Iterable[Any]) -> dict[str, tuple[int, int]]:
 
 
 def coordinate_columns(names: list[Any], reading: Reading) -> list[int]:
-    """The places of all positions, if these names are a header that has any."""
-    pair = [find(names, axis, reading) for axis in "xy"]
-    if pair[0] is not None and pair[1] is not None:
-        return [pair[0], pair[1]]
+    """The places of all positions, x then y for each animal, if these names have any."""
+    pair = [at for axis in "xy" if (at := find(names, axis, reading)) is not None]
     if reading.x_column or reading.y_column:
-        return []
+        return pair * (len(pair) == 2)
+    wide = [at for both in wide_columns(names).values() if [*both] != pair for at in both]
+    if len(pair) == 2 and (len(wide) <= 2 or find(names, "id", reading) is not None):
+        return pair
     joint = find(names, "position", reading) if len(names) > 1 else None
-    return [at for both in wide_columns(names).values() for at in both] or (
-        [] if joint is None else [joint]
-    )
+    return wide or ([] if joint is None else [joint])
 
 
 def to_long(table: pd.DataFrame, name: str, reading: Reading, notes: list[str]) -> Long:
     """`name` is the animal's, if the table holds only one."""
-    if any(table.index.names) or isinstance(table.index, pd.DatetimeIndex):
-        table = table.rename_axis([level or "time" for level in table.index.names])
-        table = table.reset_index([level for level in table.index.names if level not in table])
-    names, places = list(table.columns), coordinate_columns(list(table.columns), reading)
+    table = _flat(table)
+    names = list(table.columns)
+    places = coordinate_columns(names, reading)
     found = {what: find(names, what, reading) for what in ("time", "date", "id", "role", "visible")}
-    for what in ("x", "y", *found):
-        missing = (
-            not places
-            if what in "xy"
-            else found[what] is None and getattr(reading, f"{what}_column", None)
+    lacking = [
+        what
+        for what, at in found.items()
+        if at is None and getattr(reading, f"{what}_column", None)
+    ]
+    lacking += ["x"] * (not places) + ["time"] * (found["time"] is None and found["id"] is not None)
+    for what in lacking:
+        raise InputError(
+            f"no {what} column is among {', '.join(map(str, names[:30]))}; name it with --{what}-column"
         )
-        if missing:
-            raise InputError(
-                f"no {what} column is among {', '.join(map(str, names[:30]))}; name it with --{what}-column"
-            )
     if found["date"] == found["time"]:
         found["date"] = None
     if (visible := found.pop("visible")) is not None:
@@ -126,117 +126,73 @@ def to_long(table: pd.DataFrame, name: str, reading: Reading, notes: list[str]) 
         )
         table = table[~hidden]
 
-    columns = {what: table.iloc[:, at] for what, at in found.items() if at is not None}
-    values = [table.iloc[:, at] for at in places]
-    if len(places) == 1:  # such as "[1.5 2.0]" or "(1.5, 2.0)", in Mesa's agent table
-        text = (
-            values[0]
-            .map(lambda xy: xy if isinstance(xy, str) else str(np.ravel(xy).tolist()))
-            .astype("str")
-        )
-        values = [
-            part
-            for _, part in text.str.extract(
-                r"[(\[]\s*([^\s,()\[\]]+)\)?[\s,]+(?:\S+\()?([^\s,()\[\]]+)"
-            ).items()
-        ]
-    numbers = [
-        to_numbers(column, reading.decimal or table.attrs.get("decimal"), notes)
-        for column in values
-    ]
-    if len(table) and len(places) <= 2 and any(np.isnan(values).all() for values in numbers):
-        notes.append(
-            f"Column {names[places[0]]} or {names[places[-1]]} of {name} holds no numbers."
-        )
-    if "time" not in columns:
-        if "id" in columns:
-            raise InputError(
-                f"no time column is among {', '.join(map(str, names[:30]))}; name it with --time-column"
-            )
-        columns["time"] = pd.Series(np.arange(len(table)), table.index)
-
-    animals = [animal for animal, both in wide_columns(names).items() if both[0] in places]
-    parts = [
-        pd.DataFrame(
-            columns
-            | {"x": x, "y": y}
-            | ({} if "id" in columns and len(places) <= 2 else {"id": animal}),
-            copy=False,
-        )
-        for animal, x, y in zip(animals or [name], numbers[::2], numbers[1::2], strict=False)
-    ]
-    degrees = re.search("lon|lng", bare(names[places[0]])) and re.search(
-        "lat", bare(names[places[-1]])
+    columns = {"time": pd.Series(np.arange(len(table)), table.index)}
+    columns |= {what: table.iloc[:, at] for what, at in found.items() if at is not None}
+    numbers = _coordinates(
+        table.iloc[:, places], reading.decimal or table.attrs.get("decimal"), notes
     )
-    counts_frames = found["time"] is None or bool(re.fullmatch(FRAMES, bare(names[found["time"]])))
+    wide = wide_columns(names)
+    animals = [animal for animal, (x, _) in wide.items() if x in places] if len(places) > 2 else []
+    for animal in (animal for animal, (x, _) in wide.items() if x not in places):
+        notes.append(f"Did not use the columns of {animal}'s position.")
+    ids = [{"id": animal} for animal in animals] or [{} if "id" in columns else {"id": name}]
+    parts = [
+        pd.DataFrame(columns | own | {"x": x, "y": y}, copy=False)
+        for own, x, y in zip(ids, numbers[::2], numbers[1::2], strict=True)
+    ]
     rows = pd.concat(parts, ignore_index=True)
     rows.attrs = table.attrs
-    return Long(rows, bool(degrees), counts_frames)
 
-
-def plain_text(column: pd.Series) -> pd.Series:
-    """With full-width digits and the like as the ordinary ones."""
-    text = column.astype("str")
-    return text if text.str.isascii().all() else text.str.normalize("NFKC")
-
-
-def to_numbers(column: pd.Series, decimal: str | None, notes: list[str]) -> Any:
-    """Floats, in which whatever is missing or unreadable is NaN."""
-    if pd.api.types.is_numeric_dtype(column):
-        return column.to_numpy(float, na_value=np.nan)
-    text = (
-        plain_text(column).str.replace(r"[\s'’\u00a0\u202f]", "", regex=True).str.replace("−", "-")
+    unused = [at for at in range(len(names)) if at not in (*places, *found.values())]
+    return Long(
+        rows,
+        degrees=bool(
+            re.search("lon|lng", bare(names[places[0]])) and "lat" in bare(names[places[-1]])
+        ),
+        counts_frames=found["time"] is None
+        or bool(re.fullmatch(FRAMES, bare(names[found["time"]]))),
+        spare=None if animals or "id" in columns else table.iloc[:, unused],
     )
-    commas = text[text.str.fullmatch(r"[-+]?[\d.]*,[\d,.]*(?:[eE].*)?")]
-    if len(commas):
-        if commas.str.contains(r",\d*[.,]").any():
-            decimal = "point"
-        elif not commas.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all():
-            decimal = "comma"
-        elif text.str.contains(".", regex=False).any():
-            decimal = "point"
-        elif decimal is None:
+
+
+def check_one_animal(long: Long) -> None:
+    """Refuse a table with no id if some other column sorts its positions into smoother tracks."""
+    if long.spare is None:
+        return
+    order = np.argsort(long.rows["time"].to_numpy(), kind="stable")[:5000]
+    xy = long.rows[["x", "y"]].iloc[order]
+    usual_step = xy.diff().abs().sum(axis=1, min_count=2).median()
+    for name, column in long.spare.iloc[order].items():
+        groups = pd.factorize(column.astype("str"))[0]
+        steps = xy.groupby(groups).diff().abs().sum(axis=1, min_count=2).dropna()
+        if 2 * len(steps) > len(xy) and 0 < 1.5 * steps.mean() < usual_step:
             raise InputError(
-                f"{commas.iloc[0]} could be either of two numbers; say which with --decimal point or comma"
+                f"column {name!r} seems to name several animals; say so with --id-column"
             )
-        text = (
-            text.str.replace(",", "")
-            if decimal == "point"
-            else text.mask(text.str.contains(","), text.str.replace(".", "").str.replace(",", "."))
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """A DataFrame's named index as columns, and column names of several levels as one."""
+    if table.columns.nlevels > 1:
+        table = table.set_axis(["_".join(map(str, name)) for name in table.columns], axis=1)
+    if any(table.index.names) or isinstance(table.index, pd.DatetimeIndex):
+        table = table.rename_axis([level or "time" for level in table.index.names])
+        table = table.reset_index([level for level in table.index.names if level not in table])
+    return table
+
+
+def _coordinates(table: pd.DataFrame, decimal: str | None, notes: list[str]) -> list[Array]:
+    names = list(table.columns)
+    if len(names) == 1:  # such as "[1.5 2.0]" or "(1.5, 2.0)", in Mesa's agent table
+        text = table.iloc[:, 0].map(
+            lambda xy: xy if isinstance(xy, str) else str(np.ravel(xy).tolist())
         )
-    numbers = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
-    junk = text[np.isnan(numbers) & text.str.contains(r"\d").to_numpy(bool)]
-    if len(junk) > max(0.1 * len(text), 1):
-        raise InputError(
-            f"{len(junk):,} cells are not plain numbers, such as {junk.iloc[0][:40]!r}"
-        )
-    if len(junk):
-        notes.append(
-            f"Took {count(len(junk), 'unreadable cell')}, such as {junk.iloc[0][:40]!r}, as missing."
-        )
+        table = text.astype("str").str.extract(PAIR)
+    numbers = [to_numbers(column, decimal, notes) for _, column in table.items()]
+    empty = [
+        str(name) for name, values in zip(names, numbers, strict=False) if np.isnan(values).all()
+    ]
+    notes += [f"There are no numbers in column {', '.join(empty[:5])}."] * bool(
+        empty and len(table)
+    )
     return numbers
-
-
-def tidy_ids(ids: pd.Series) -> tuple[Any, list[Any]]:
-    """Each row's animal, or -1 if it has none, and their names in natural order: 2 before 10."""
-    codes, raw = pd.factorize(ids)
-    Range(0, 4 * MAX_SHEEP).check("the number of animals (see --id-column)", len(raw))
-    names = [_tidy(name) for name in raw.tolist()]
-    ordered = sorted(set(names) - {""}, key=_natural)
-    places = {name: at for at, name in enumerate(ordered)}
-    return np.array([*(places.get(name, -1) for name in names), -1], np.int16).take(codes), ordered
-
-
-def _tidy(name: Any) -> Any:
-    if isinstance(name, float) and name.is_integer():  # whole numbers, in a column that had gaps
-        return int(name)
-    if isinstance(name, int):
-        return name
-    name = str(name).strip()
-    return name[1:] if re.match(f"'{FORMULA}", name) else name
-
-
-def _natural(name: Any) -> tuple[list[str], str]:
-    return [
-        part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(name))
-    ], str(name)

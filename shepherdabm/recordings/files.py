@@ -33,6 +33,8 @@ def load(path: Path, reading: Reading, notes: list[str]) -> pd.DataFrame | Array
                 return np.array(np.lib.format.open_memmap(path, mode="r"))
             case ".parquet" | ".pq":
                 return pd.read_parquet(path)
+            case ".gz" | ".xlsx" | ".xls":
+                raise InputError("unpack it, or save it as CSV, first")
             case _:
                 return _text_table(path, reading, notes)
     except (OSError, ValueError, csv.Error) as error:
@@ -46,7 +48,7 @@ def _text_table(path: Path, reading: Reading, notes: list[str]) -> pd.DataFrame:
         file.seek(-1, io.SEEK_END)
         ends_a_line = file.read() in b"\r\n\0"  # the zero is the second half of one in UTF-16
     whole_lines = head if len(head) < HEAD_BYTES else head[: max(map(head.rfind, b"\r\n"))]
-    decoded = UnicodeDammit(whole_lines, user_encodings=["utf-8", "cp1252"])
+    decoded = UnicodeDammit(whole_lines, user_encodings=["utf-8", "cp1252", "latin-1"])
     text = decoded.unicode_markup
     if not text or "\0" in text:
         raise InputError("it holds binary data, and is no text table, .parquet file or .npy file")

@@ -8,17 +8,18 @@ import numpy as np
 import pandas as pd
 
 from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import Choice, InputError, Range, count
+from shepherdabm.checks import InputError, count
 from shepherdabm.reading import Reading
 from shepherdabm.recordings import cleaning
 from shepherdabm.recordings.clock import on_one_clock
-from shepherdabm.recordings.columns import Long, bare, tidy_ids, to_long
+from shepherdabm.recordings.columns import Long, check_one_animal, to_long
+from shepherdabm.recordings.dates import spell_time
 from shepherdabm.recordings.files import load
+from shepherdabm.recordings.roles import choose_animals, find_animals
 from shepherdabm.recordings.saved import SavedRun, is_saved_run, load_run
-from shepherdabm.recordings.times import read_moment, spell_time, to_seconds
+from shepherdabm.recordings.times import read_moment, to_seconds
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import MAX_COORDINATE, Tracks
-from shepherdabm.world import MAX_SHEEP
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
 
@@ -59,11 +60,8 @@ def _open(source: Any, reading: Reading) -> SavedRun:
             raise InputError(f"{path.name} is a saved run, which is read alone and with no options")
         return load_run(path)
     if len(paths) == len(sources) == 1 and paths[0].is_dir():
-        sources = sorted(
-            path
-            for path in paths[0].iterdir()
-            if path.suffix.lower() in SUFFIXES and path.name[0] != "."
-        )
+        files = [path for path in sorted(paths[0].glob("[!.]*")) if path.suffix.lower() in SUFFIXES]
+        sources = [path for path in files if not path.name.lower().startswith(("readme", "licen"))]
     if not sources:
         raise InputError(f"there are no files to read ({', '.join(SUFFIXES)})")
 
@@ -71,9 +69,21 @@ def _open(source: Any, reading: Reading) -> SavedRun:
     names = [each.stem if isinstance(each, Path) else str(at) for at, each in enumerate(sources)]
     names = names if len(set(names)) == len(names) else [str(each) for each in sources]
     parts = [_long(each, name, reading, notes) for each, name in zip(sources, names, strict=True)]
+    if len(parts) > 1 and _share_one_id(parts):  # as trackers do that number each file from one
+        parts = [
+            part._replace(rows=part.rows.assign(id=name))
+            for part, name in zip(parts, names, strict=True)
+        ]
     if len({part.degrees for part in parts}) > 1:
         raise InputError("some files have longitude and latitude, and others x and y")
     return SavedRun(_tracks(parts, reading, notes), {})
+
+
+def _share_one_id(parts: list[Long]) -> bool:
+    """Whether every file calls its one animal the same, at times that overlap."""
+    ids = {str(name) for part in parts for name in part.rows["id"].dropna().unique()[:2]}
+    first, second = (part.rows["time"] for part in parts[:2])
+    return len(ids) == 1 and max(first.min(), second.min()) < min(first.max(), second.max())
 
 
 def _long(source: Any, name: str, reading: Reading, notes: list[str]) -> Long:
@@ -84,6 +94,7 @@ def _long(source: Any, name: str, reading: Reading, notes: list[str]) -> Long:
             data if isinstance(data, pd.DataFrame) else _from_array(data), name, reading, notes
         )
         seconds, dated = to_seconds(long.rows, reading, notes)
+        check_one_animal(long._replace(rows=long.rows.assign(time=seconds)))
     except InputError as error:
         raise (
             InputError(f"cannot read {source.name}: {error}") if isinstance(source, Path) else error
@@ -104,7 +115,7 @@ def _from_array(data: Any) -> pd.DataFrame:
 
 def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
     rows, dated = pd.concat([part.rows for part in parts], ignore_index=True), parts[0].dated
-    animal, ids = tidy_ids(rows["id"])
+    animal, ids, roles = find_animals(rows)
     point = np.empty(len(rows), complex)
     point.real, point.imag = rows["x"], rows["y"]
     point, goal = _in_metres(point, parts[0].degrees, reading, notes)
@@ -118,14 +129,16 @@ def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
     if n_lost := np.count_nonzero(placed & (animal < 0)):
         notes.append(f"Dropped {count(n_lost, 'row')} with no id.")
     for name, within in (("start", np.greater_equal), ("end", np.less_equal)):
-        if (moment := getattr(reading, name)) is not None:
-            usable &= within(samples.time, read_moment(name, moment, reading))
+        if getattr(reading, name) is not None and (animal >= 0).any():
+            usable &= within(
+                samples.time, read_moment(name, reading, np.fmin.reduce(samples.time), dated)
+            )
     seen = np.bincount(animal[usable & placed], minlength=len(ids)) > 0
     if not seen.any():
         limits = " between start and end" * bool(reading.start or reading.end)
         raise InputError(" ".join([f"there is no row with a time and a position{limits}.", *notes]))
 
-    chosen, has_dog = _cast(rows, animal, [*map(str, ids)], seen, reading, notes)
+    chosen, has_dog = choose_animals([*map(str, ids)], roles, seen, reading, notes)
     ids, place = [ids[at] for at in chosen], np.full(len(ids) + 1, -1, np.int16)
     place[chosen] = range(len(chosen))
     samples = samples._replace(animal=place.take(animal))
@@ -147,63 +160,12 @@ def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
     return Tracks(sheep, dog, goal, dt, ids[:n_sheep], start, notes=(read, *dict.fromkeys(notes)))
 
 
-def _cast(
-    rows: pd.DataFrame,
-    animal: Array,
-    names: list[str],
-    seen: Array,
-    reading: Reading,
-    notes: list[str],
-) -> tuple[list[int], bool]:
-    """The places of the sheep and then of the dog, and whether there is a dog."""
-    roles = ["dog" if name.lower() == "dog" else "sheep" for name in names]
-    if "role" in rows:
-        # An animal's role is that of the first row that gives one.
-        firsts = pd.Series(animal).where(rows["role"].notna(), -1).drop_duplicates()
-        stated = dict(zip(firsts, rows["role"].iloc[firsts.index].map(bare), strict=True))
-        roles = [stated.get(at, "no role") for at in range(len(names))]
-        roles = [role.replace("sheepdog", "dog") for role in roles]
-
-    def place(option: str, name: Any) -> int:
-        if str(name) not in names:
-            shown = Choice(names[:30] + ["..."] * (len(names) > 30))
-            raise InputError(f"{option} must be {shown}, not {name!r}")
-        return names.index(str(name))
-
-    if reading.dog is not None:
-        roles = ["another dog" if role == "dog" else role for role in roles]
-        roles[place("dog", reading.dog)] = "dog"
-    for name in reading.exclude:
-        roles[place("exclude", name)] = "excluded"
-    roles = [
-        role if has_positions else "no positions"
-        for role, has_positions in zip(roles, seen, strict=True)
-    ]
-
-    sheep, dogs = (
-        [at for at, role in enumerate(roles) if role == wanted] for wanted in ("sheep", "dog")
-    )
-    others = [
-        f"{name[:40]} ({role[:40]})"
-        for name, role in zip(names, roles, strict=True)
-        if role not in ("sheep", "dog")
-    ]
-    listed = ", ".join(others[:10]) + ", ..." * (len(others) > 10)
-    if len(dogs) > 1:
-        raise InputError(
-            f"there are several dogs, {', '.join(names[at] for at in dogs[:5])}; pick one with --dog"
-        )
-    if not sheep:
-        raise InputError(f"no animal is left to be a sheep: {listed or 'there is only the dog'}")
-    Range(1, MAX_SHEEP).check("the number of sheep", len(sheep))
-    notes += [f"Left out {listed}."] * bool(others)
-    return sheep + dogs, bool(dogs)
-
-
 def _in_metres(
     point: Array, degrees: bool, reading: Reading, notes: list[str]
 ) -> tuple[Array, Any]:
     """The points and the goal, projected if they are longitude and latitude."""
+    if reading.coordinates == "degrees" or (degrees and reading.coordinates is None):
+        point[point == 0] = np.nan  # what a receiver writes when it has no fix
     sample = point[:: len(point) // 1000 + 1]
     sample = sample[np.isfinite(sample)] if np.isfinite(sample).any() else point[np.isfinite(point)]
     if not len(sample):
@@ -216,7 +178,7 @@ def _in_metres(
     elif (
         not degrees
         and possible
-        and 0 < np.median(np.abs(sample - middle)) < min(0.02, np.abs(middle).max() / 500)
+        and 0 < np.median(np.abs(sample - middle)) < min(0.2, np.abs(middle).max() / 200)
     ):
         raise InputError(
             "x and y look like longitude and latitude; say which with --coordinates degrees or plane"

@@ -151,19 +151,31 @@ def _read(folder: Any) -> SavedRun:
     n_frames, n_sheep, has_dog = about.pop("frames"), len(about["ids"]), about.pop("has_dog")
 
     def table(name: str, columns: list[str], n_rows: int) -> pd.DataFrame:
-        options = pyarrow.csv.ConvertOptions(include_columns=columns)
+        options = pyarrow.csv.ConvertOptions(include_columns=columns, column_types={"id": "string"})
         with (folder / name).open("rb") as file:
-            found = pyarrow.csv.read_csv(file, convert_options=options).to_pandas()
+            content = file.read()
+        if not content.endswith(b"\n"):
+            raise InputError(f"{name} has been cut short")
+        lines = pyarrow.csv.ParseOptions(newlines_in_values=True)
+        found = pyarrow.csv.read_csv(pyarrow.py_buffer(content), None, lines, options).to_pandas()
         if len(found) != n_rows:
             raise InputError(f"{name} has {len(found):,} rows, and should have {n_rows:,}")
         return found
 
     rows = table("tracks.csv", ["time", "id", "x", "y"], n_frames * (n_sheep + has_dog))
-    if not rows["time"].is_monotonic_increasing:
-        raise InputError("the rows of tracks.csv are no longer in the order of time")
     xy = rows[["x", "y"]].to_numpy(float).reshape(n_frames, -1, 2)
     world = record["world"] and World(**record["world"])
     tracks = Tracks(xy[:, :n_sheep], xy[:, -1] if has_dog else None, **about, world=world)
+    codes, names = pd.factorize(rows["id"])
+    in_order = [name.lstrip("'") for name in names] == [name.lstrip("'") for name in tracks.names]
+    if not (
+        in_order
+        and rows["time"].is_monotonic_increasing
+        and (codes == np.arange(len(codes)) % len(names)).all()
+    ):
+        raise InputError(
+            "the rows of tracks.csv have been reordered; it can still be read as a recording"
+        )
 
     truth = None
     if hidden := record["truth"]:

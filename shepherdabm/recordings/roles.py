@@ -1,0 +1,75 @@
+"""Which animals are the flock, which is the dog, and which are left out."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shepherdabm.arrays import Array
+from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.reading import Reading
+from shepherdabm.recordings.cells import tidy_ids
+from shepherdabm.recordings.columns import bare
+from shepherdabm.world import MAX_SHEEP
+
+
+def find_animals(rows: pd.DataFrame) -> tuple[Array, list[Any], list[str]]:
+    """Each row's animal, or -1 if it has no id, and each animal's id and role."""
+    animal, ids = tidy_ids(rows["id"])
+    roles = ["dog" if str(name).lower() == "dog" else "sheep" for name in ids]
+    if "role" not in rows:
+        return animal, ids, roles
+    codes, raw = pd.factorize(rows["role"])
+    Range(0, 1000).check("the number of roles (see --role-column)", len(raw))
+    words = np.array([*(bare(role).replace("sheepdog", "dog") for role in raw), ""])
+    stated = np.zeros((len(ids) + 1, len(words)), bool)
+    stated[animal, codes] = True
+    blank = "no role" if "sheep" in words else "sheep"  # some files mark only the dog
+    for at, name in enumerate(ids.copy()):
+        own = set(words[stated[at]].tolist()) - {""}
+        roles[at] = "sheep" if "sheep" in own else min(own, default=blank)
+        if {"sheep", "dog"} <= own:  # each kind of animal is numbered from one
+            animal[(animal == at) & (words[codes] == "dog")] = len(ids)
+            ids, roles = [*ids, f"dog {name}"], [*roles, "dog"]
+    return animal, ids, roles
+
+
+def choose_animals(
+    names: list[str], roles: list[str], seen: Array, reading: Reading, notes: list[str]
+) -> tuple[list[int], bool]:
+    """The places of the sheep and then of the dog, and whether there is a dog."""
+
+    def place(option: str, name: Any) -> int:
+        if str(name) not in names:
+            shown = Choice(names[:30] + ["..."] * (len(names) > 30))
+            raise InputError(f"{option} must be {shown}, not {name!r}")
+        return names.index(str(name))
+
+    if reading.dog is not None:
+        roles = ["another dog" if role == "dog" else role for role in roles]
+        roles[place("dog", reading.dog)] = "dog"
+    for name in reading.exclude:
+        roles[place("exclude", name)] = "excluded"
+    roles = [
+        role if has_positions else "no positions"
+        for role, has_positions in zip(roles, seen, strict=True)
+    ]
+
+    sheep, dogs = (
+        [at for at, role in enumerate(roles) if role == wanted] for wanted in ("sheep", "dog")
+    )
+    others = [
+        f"{name[:40]} ({role[:40]})"
+        for name, role in zip(names, roles, strict=True)
+        if role not in ("sheep", "dog")
+    ]
+    listed = ", ".join(others[:10]) + ", ..." * (len(others) > 10)
+    if len(dogs) > 1:
+        raise InputError(
+            f"there are several dogs, {', '.join(names[at] for at in dogs[:5])}; pick one with --dog"
+        )
+    if not sheep:
+        raise InputError(f"no animal is left to be a sheep: {listed or 'there is only the dog'}")
+    Range(1, MAX_SHEEP).check("the number of sheep", len(sheep))
+    notes += [f"Left out {listed}."] * bool(others)
+    return sheep + dogs, bool(dogs)
