@@ -166,6 +166,16 @@ def test_classes_of_ones_own_reach_the_workers(tmp_path):
     assert runs["scenario"][0].startswith("'=hasty(")
 
 
+def test_an_edited_class_is_a_different_sweep(tmp_path):
+    def sweep(speed):
+        dog = type("Edited", (Dog,), {"speed": speed})
+        return batch({"dog": dog, "max_steps": 10, "observed": False}, seeds=1, out=tmp_path)
+
+    assert sweep(1).runs.equals(sweep(1).runs)
+    with pytest.raises(InputError, match="a different sweep"):
+        sweep(3)
+
+
 def test_a_toml_file_is_the_same_sweep_as_its_flags(command, tmp_path):
     text = 'Seeds = 2\nmax-steps = 20\nscenario = ["s3", "S9"]\n[A4]\nspeed = [1, 1.5]\n'
     (tmp_path / "sweep.toml").write_text(text, encoding="utf-8-sig")

@@ -1,5 +1,6 @@
 import copy
 import gc
+import pickle
 import weakref
 from collections import Counter
 
@@ -236,6 +237,33 @@ def test_a_copy_goes_its_own_way(simulate):
     twin.step()
     assert (model.tick, twin.tick) == (100, 101)
     assert_array_equal(twin.tracks.sheep, simulate(101).tracks.sheep)
+
+
+def test_a_model_with_a_type_from_text_can_be_pickled(simulate):
+    twin = pickle.loads(pickle.dumps(simulate(30, scenario="shy(2, 1, 2, 1), A7")))
+    twin.step()
+    assert_array_equal(twin.tracks.sheep, simulate(31, scenario="shy(2, 1, 2, 1), A7").tracks.sheep)
+
+
+def test_setting_a_parameter_acts_or_is_refused(simulate):
+    model = simulate(2)
+    model.dog_speed = 3
+    assert (model.dog.speed, model.changes, model.n_neighbours) == (3, [(2, "dog", "speed", 3)], 12)
+    with pytest.raises(InputError, match="max_steps is fixed"):
+        model.max_steps = 9
+
+
+def test_slips_in_a_subclass():
+    class Edited(Sheep):
+        pass
+
+    Edited.cohesion = 0.3
+    model = ShepherdModel(scenario=Edited, n_sheep=2)
+    model.sheep[0].cohesion = 5
+    assert model.flock.weights[0].tolist() == [5, 0.3]
+    for body in ({"step": lambda self: None}, {"steer": lambda self, senses, weights: 0}):
+        with pytest.raises(InputError, match="@staticmethod steer"):
+            type("Wrong", (Sheep,), body)
 
 
 def test_a_finished_model_is_freed(simulate):

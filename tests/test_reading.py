@@ -67,9 +67,9 @@ SAME_FILE = {
     "all quoted, with a mark of UTF-8": csv_of(quoting=csv.QUOTE_ALL).encode("utf-8-sig"),
     "UTF-16": csv_of(sep="\t").encode("utf-16"),
     "a title, gaps and a footer": "Trial 3, north field\n\n"
-    + csv_of(lineterminator="\n,,,\n")
+    + csv_of().replace("\n", "\n,,,\n")
     + "Total,,,\n",
-    "trailing separators": csv_of(lineterminator=",\r\n"),
+    "trailing separators": csv_of().replace("\n", ",\r\n"),
     "other names": csv_of(header=["Time (s)", "Animal ID", "POS_X", "Pos Y [m]"]),
     "an index and shuffled rows": long_table().sample(frac=1, random_state=0).to_csv(),
     "thousands": csv_of(float_format="{:,.2f}".format),

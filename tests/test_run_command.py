@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from shepherdabm import InputError, load_run, repeat_run, save_run
+from shepherdabm import InputError, Sheep, load_run, repeat_run, save_run
 
 SHORT = ["run", "--max-steps", 80]
 
@@ -42,6 +42,17 @@ def test_live_changes_are_saved_and_repeated(simulate, tmp_path):
         pd.testing.assert_frame_equal(saved.report().tables[name], table)
 
 
+def test_sheep_that_draw_their_own_weights_repeat(simulate, tmp_path):
+    class Varied(Sheep):
+        def __init__(self, model, index):
+            super().__init__(model, index)
+            self.speed = model.rng.uniform(0.5, 1.5)
+
+    model = simulate(80, scenario=Varied)
+    save_run(model, tmp_path)
+    assert_array_equal(repeat_run(tmp_path).tracks.sheep, model.tracks.sheep)
+
+
 def test_earlier_results_are_kept_unless_asked(command, tmp_path):
     command(*SHORT, "--seed", 1, "--out", tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
@@ -50,6 +61,8 @@ def test_earlier_results_are_kept_unless_asked(command, tmp_path):
     assert "--overwrite" in errors
     assert command(*SHORT, "--seed", 2, "--out", tmp_path, "--overwrite")[0] == 0
     assert load_run(tmp_path).recipe["run_seed"] == 2
+    assert command(*SHORT, "--unobserved", "--out", tmp_path, "--overwrite")[0] == 0
+    assert not (tmp_path / "sheep.csv").exists()
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 

@@ -67,12 +67,13 @@ class Bench:
     def restart(self, done: str, **options: Any) -> None:
         with self.acting(done):
             self.session.restart(**options)
+            self._opened = {}
 
     def _obey(self, widget: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
         session = self.session
         match message:
             case {"do": "advance", "steps": int(steps)}:
-                session.advance(steps)
+                session.advance(steps, playing=bool(message.get("playing")))
             case {"do": "seek", "frame": int(frame)}:
                 session.seek(frame)
             case {"do": "reset"} if session.model:

@@ -78,15 +78,19 @@ def Slider(
             disabled=disabled,
             attributes={"aria-label": words},
         )
-        solara.Text(f"{value:.2f}", classes=["value"])
+        solara.Text("–" if disabled and not value else f"{value:.2f}", classes=["value"])
 
 
 @solara.component
 def Entry(label: str, value: Any, act: Callable[[str], None], placeholder: str = "") -> None:
     """A text box that acts on Enter, or on leaving it."""
     box = v.TextField(label=label, v_model=str(value), placeholder=placeholder, **COMPACT)
-    on_change: Any = lambda widget, event, text: act(text)  # noqa: E731  (reacton's own hint is wrong)
-    use_event(box, "change", on_change)
+
+    def entered(*event: Any) -> None:
+        if event[-1].strip() != str(value):
+            act(event[-1].strip())
+
+    use_event(box, "change", entered)
 
 
 @solara.component
@@ -169,7 +173,11 @@ def RunControls(bench: Bench, run: int) -> None:
         bench.restart(f"The run has restarted with the new {words}.", **{name: value})
 
     def entry(label: str, name: str, value: Any) -> None:
-        Entry(label, value, lambda text: restart(name, label.lower(), number(text)))
+        Entry(
+            label,
+            value if session.model else "",
+            lambda text: restart(name, label.lower(), number(text)),
+        )
 
     heading("Run", "changes restart it")
     scenario, scenarios = session.options["scenario"], {name: describe(name) for name in SCENARIOS}
@@ -184,7 +192,7 @@ def RunControls(bench: Bench, run: int) -> None:
     example = "A7:80, timid(2.5, 1, 2.5, 1):20"
     Entry(
         "Or your own mix",
-        scenario if own else "",
+        scenario if own and session.model else "",
         lambda text: restart("scenario", "mix", text or "S4"),
         example,
     )
@@ -193,7 +201,12 @@ def RunControls(bench: Bench, run: int) -> None:
         entry("Seed", "run_seed", session.options["run_seed"])
         entry("Window", "window", session.options["window"])
     layouts = {name: name.replace("_", " ") for name in LAYOUTS}
-    choose("Layout", layouts, session.options["layout"], partial(restart, "layout", "layout"))
+    choose(
+        "Layout",
+        layouts,
+        session.model and session.options["layout"],
+        partial(restart, "layout", "layout"),
+    )
     heading("Opened files", "changes read them again")
     Entry("Options", bench.flags, bench.reopen, "--dog 7 --fps 25 --goal 10,20")
 

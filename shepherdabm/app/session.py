@@ -1,6 +1,7 @@
 """One browser's run, live or replayed, and where in it the user is looking."""
 
 from dataclasses import replace
+from math import inf
 from time import perf_counter
 from typing import Any
 
@@ -20,7 +21,7 @@ OPENING: dict[str, Any] = {
     "run_seed": 11,
     "window": 20,
 }
-PATIENCE = 0.02  # seconds of stepping, after which the page is answered with what there is
+PATIENCE = 0.02  # seconds of playing, after which the page is answered with what there is
 
 
 class Session:
@@ -78,9 +79,9 @@ class Session:
     def ended(self) -> bool:
         return self.frame == self.last and not (self.model and self.model.running)
 
-    def advance(self, steps: int) -> None:
+    def advance(self, steps: int, *, playing: bool = False) -> None:
         """Move through what has happened, and simulate beyond it."""
-        wanted, deadline = self.frame + steps, perf_counter() + PATIENCE
+        wanted, deadline = self.frame + steps, perf_counter() + (PATIENCE if playing else inf)
         while (
             self.model and self.model.running and self.last < wanted and perf_counter() < deadline
         ):
@@ -111,6 +112,7 @@ class Session:
 
     def set_eta(self, eta: float) -> None:
         self.settings = replace(self.settings, eta=eta)
+        self.options["eta"] = eta
         if self.model:
             self.model.observer.eta = eta
             self._catch_up()

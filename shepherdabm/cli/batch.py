@@ -21,6 +21,8 @@ def main(out: Path, file: Path | None = None, weights: Sequence[str] = (), **fla
         for name in ("seeds", "keep", "workers", "scheduler")
         if name in options
     }
+    if how.get("keep") is False:
+        del how["keep"]
     if how.get("keep") in ([], True):
         how["keep"] = ["tracks", "tables"] if options.get("observed", True) else ["tracks"]
     if "first_seed" in options:

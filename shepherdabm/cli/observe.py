@@ -10,7 +10,7 @@ from shepherdabm.markers import SHAPE
 from shepherdabm.markers.leading import MAX_ANIMALS
 from shepherdabm.observation import observe
 from shepherdabm.parameters import LAYOUTS
-from shepherdabm.recordings import check_folder, filling, open_run, write_run, write_table
+from shepherdabm.recordings import check_folder, open_run, saving, write_run, write_table
 
 
 def main(
@@ -43,7 +43,7 @@ def main(
 
         leaders = report.leaders() if run.tracks.n_sheep <= MAX_ANIMALS else None
         title = files[0].resolve().name + f" and {len(files) - 1} more" * (len(files) > 1)
-        with filling(out) as scratch:
+        with saving(out) as scratch:
             write_run(run, report, scratch)
             if leaders is not None:
                 write_table(leaders, scratch / "leaders.csv")

@@ -28,6 +28,7 @@ def main(
     options |= {
         name: each[0] if len(each) == 1 else each for name, each in read_weights(weights).items()
     }
+    observed = options.pop("observed", observed)
     if repeat and options:
         raise InputError(f"--repeat takes every parameter from {repeat}; drop {', '.join(options)}")
     saved = load_run(repeat) if repeat else None
@@ -43,7 +44,7 @@ def main(
         if animate.suffix.lower() != ".gif" or not observed:
             raise InputError("--animate needs a name that ends in .gif, and an observed run")
 
-    n_steps = saved.tracks.n_frames - 1 if saved else model.max_steps
+    n_steps = saved.tracks.n_frames - 1 if saved else model.parameters.step_limit
     for _ in tqdm(range(n_steps), desc="herding", unit="step", leave=False):
         model.step()
         if not model.running:

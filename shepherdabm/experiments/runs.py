@@ -6,7 +6,7 @@ import numpy as np
 
 from shepherdabm.checks import InputError
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.recordings import SavedRun, check_folder, filling, load_run, write_run
+from shepherdabm.recordings import SavedRun, check_folder, load_run, saving, write_run
 
 
 def snapshot(model: ShepherdModel) -> SavedRun:
@@ -17,7 +17,7 @@ def snapshot(model: ShepherdModel) -> SavedRun:
 def save_run(model: ShepherdModel, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write the run so far, with its Report if it is observed, into a new or empty folder."""
     check_folder(Path(folder), overwrite)
-    with filling(Path(folder)) as scratch:
+    with saving(Path(folder)) as scratch:
         write_run(snapshot(model), model.observer.report() if model.observed else None, scratch)
 
 
@@ -35,8 +35,8 @@ def check_repeat(model: ShepherdModel, saved: SavedRun) -> None:
     ours, theirs = model.tracks.sheep, saved.tracks.sheep
     if not np.array_equal(ours, theirs):
         raise InputError(
-            "the repeat differs from the saved tracks: its rules, its files, or this machine's "
-            "NumPy and processor are not those that it was made with"
+            "the repeat differs from the saved tracks: its rules or files have changed, or "
+            "this machine rounds differently from the one that made it"
         )
 
 

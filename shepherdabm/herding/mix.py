@@ -1,12 +1,13 @@
 """From a scenario, or a user's own mix, to the share of each sheep type."""
 
+import copyreg
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 from types import new_class
 from typing import Any
 
-from shepherdabm.checks import Choice, InputError, Range, number
+from shepherdabm.checks import Choice, InputError, Range, number, plain
 from shepherdabm.herding.sheep import SHEEP_TYPES, Sheep
 from shepherdabm.kinds import KINDS, NAMES, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
 
@@ -26,6 +27,7 @@ def read_mix(scenario: Any) -> Mix:
 
     mix: Mix = {}
     for cls, share in sorted(parts, key=lambda part: (part[0].kind not in KINDS, part[0].kind)):
+        cls.adopt_weights()
         if cls.kind in (UNKNOWN, UNFAMILIAR):
             raise InputError(f"{cls.kind!r} is one of the observer's labels and cannot name a type")
         if any(other.kind == cls.kind for other in mix):
@@ -37,13 +39,17 @@ def read_mix(scenario: Any) -> Mix:
 
 
 def write_mix(mix: Mix) -> str:
-    """Text that `read_mix` turns back into the same mix. Only a rule needs its class again."""
+    """Text that `read_mix` turns back into the same mix. Only code needs its class again."""
     for scenario in SCENARIOS:
         if mix == read_mix(scenario):
             return scenario
 
     def spell(cls: type[Sheep]) -> str:
-        if cls.steer is not Sheep.steer or KINDS.get(cls.kind) == cls.weights:
+        if (
+            cls.steer is not Sheep.steer
+            or cls.__init__ is not Sheep.__init__
+            or KINDS.get(cls.kind) == cls.weights
+        ):
             return cls.kind
         return f"{cls.kind}({', '.join(map(str, cls.weights))})"
 
@@ -51,7 +57,7 @@ def write_mix(mix: Mix) -> str:
 
 
 def _from_text(text: str) -> list[tuple[type[Sheep], Any]]:
-    if not re.search("[:(,]", text) and text not in SHEEP_TYPES:
+    if not re.search("[:(,]", text) and plain(text) not in map(plain, SHEEP_TYPES):
         by_name = {NAMES[scenario]: scenario for scenario in SCENARIOS}
         try:
             scenario = Choice([*SCENARIOS, *by_name]).check("scenario", text)
@@ -77,7 +83,14 @@ def _from_text(text: str) -> list[tuple[type[Sheep], Any]]:
 def _sheep_type(kind: Any) -> type[Sheep]:
     if isinstance(kind, type) and issubclass(kind, Sheep):
         return kind
-    return SHEEP_TYPES[Choice(SHEEP_TYPES).check("a sheep type", kind)]
+    return SHEEP_TYPES.get(kind) or SHEEP_TYPES[Choice(SHEEP_TYPES).check("a sheep type", kind)]
+
+
+class _Weighted(type):
+    """Marks the classes that `new_type` makes, so that a model that has one can be pickled."""
+
+
+copyreg.pickle(_Weighted, lambda cls: (new_type, (cls.kind, tuple(cls.weights))))  # type: ignore
 
 
 @lru_cache
@@ -86,4 +99,9 @@ def new_type(kind: str, weights: tuple[Any, ...]) -> type[Sheep]:
     if len(weights) != len(TRAITS):
         raise InputError(f"{kind} needs four numbers ({', '.join(TRAITS)}), not {len(weights)}")
     body = dict(zip(TRAITS, weights, strict=True))
-    return new_class(kind, (Sheep,), {"listed": False}, lambda namespace: namespace.update(body))
+    return new_class(
+        kind,
+        (Sheep,),
+        {"listed": False, "metaclass": _Weighted},
+        lambda namespace: namespace.update(body),
+    )

@@ -13,13 +13,13 @@ from shepherdabm.arrays import Array, Rows, to_xy
 from shepherdabm.checks import Choice, InputError
 from shepherdabm.herding.flock import Flock
 from shepherdabm.herding.observer import Observer
-from shepherdabm.herding.options import read_options
+from shepherdabm.herding.options import NAMES, read_options
 from shepherdabm.herding.sheep import Sheep
 from shepherdabm.kinds import FINISHED, TRAITS, share_out
 from shepherdabm.parameters import LAYOUTS, SEEDS
 from shepherdabm.scoring import SCORES, Marks
 from shepherdabm.tracks import Tracks
-from shepherdabm.truth import DOG, OBSERVER, Change, Truth
+from shepherdabm.truth import DOG, DOG_SETTINGS, OBSERVER, Change, Truth
 
 DRAWN_AHEAD = 64  # steps of random numbers; one large draw is far quicker than many small ones
 OUTCOMES = {True: "success", False: "step limit", None: "unfinished"}
@@ -51,7 +51,7 @@ class ShepherdModel(mesa.Model):
         self.observed = Choice((True, False)).check("observed", observed)
         self.options = read_options(options)
         self.parameters = self.options.parameters
-        self.world, self.max_steps = self.parameters.world, self.parameters.step_limit
+        self.world, self._step_limit = self.parameters.world, self.parameters.step_limit
 
         self.tick = 0
         self.succeeded: bool | None = None
@@ -84,6 +84,7 @@ class ShepherdModel(mesa.Model):
     def step(self) -> None:
         """Everyone decides from where everyone is, then everyone moves."""
         if self.succeeded is not None:
+            self.running = False
             return
         ahead = self.tick % DRAWN_AHEAD
         if ahead == 0:
@@ -95,7 +96,7 @@ class ShepherdModel(mesa.Model):
 
         self.tick += 1
         arrived = flock.has_reached(dog.goal)
-        if arrived or self.tick >= self.max_steps:
+        if arrived or self.tick >= self._step_limit:
             self.succeeded, self.running = bool(arrived), False
         self._record(FINISHED if arrived else situation, aim)
         if self._script:
@@ -171,6 +172,30 @@ class ShepherdModel(mesa.Model):
         low, high = box
         x, y = self.rng.uniform((low.real, low.imag), (high.real, high.imag), (n_points, 2)).T
         return x + 1j * y
+
+
+def _parameter(name: str) -> property:
+    """A parameter as an attribute of the model, so that setting it either acts or says why not."""
+    live = {source: ("dog", own) for own, source in DOG_SETTINGS.items()} | {
+        "eta": ("observer", "eta")
+    }
+
+    def read(model: ShepherdModel) -> Any:
+        if name in live:
+            return getattr(getattr(model, live[name][0]), live[name][1])
+        start = vars(model.parameters) | vars(model.options.settings) | vars(model.world)
+        return model._step_limit if name == "max_steps" else start[name]
+
+    def write(model: ShepherdModel, value: Any) -> None:
+        if name not in live:
+            raise InputError(f"{name} is fixed for a run; make a new model with {name}={value!r}")
+        setattr(getattr(model, live[name][0]), live[name][1], value)
+
+    return property(read, write)
+
+
+for _name in set(NAMES) - {"dog", "scenario"}:  # those two are the agent, and Mesa's own
+    setattr(ShepherdModel, _name, _parameter(_name))
 
 
 def _seed(run_seed: Any, rng: Any) -> int:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from shepherdabm.checks import InputError, plain
 from shepherdabm.herding.dog import Dog, dog_type
 from shepherdabm.herding.mix import Mix, read_mix, write_mix
-from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS
+from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS, share_out
 from shepherdabm.parameters import Parameters
 from shepherdabm.settings import Settings
 
@@ -32,7 +32,8 @@ class Setup(NamedTuple):
     @property
     def idle_weights(self) -> set[str]:
         """Weights that were set for a type that is not in the flock."""
-        return self.weights.keys() - weight_names([cls.kind for cls in self.mix])
+        counts = share_out(self.mix, self.parameters.n_sheep) if self.weights else {}
+        return self.weights.keys() - weight_names([cls.kind for cls, n in counts.items() if n])
 
 
 def weight_names(kinds: list[str]) -> list[str]:
@@ -44,7 +45,7 @@ def spell_name(name: str, own_kinds: list[str]) -> str:
     known = {plain(known): known for known in NAMES + weight_names([*KINDS, *own_kinds])}
     if plain(name) not in known:
         raise InputError(
-            f"there is no parameter {name!r}; there are run_seed, observed, {', '.join(NAMES)}, "
+            f"there is no parameter {name!r}; there are run_seed, {', '.join(NAMES)}, "
             "and types' weights such as A4_dog_repulsion"
         )
     return known[plain(name)]

@@ -1,10 +1,12 @@
 """Sheep as Mesa agents: one class for each type. Their state lives in the flock's arrays."""
 
+from inspect import isfunction
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import mesa
 
 from shepherdabm.arrays import Array, to_xy
+from shepherdabm.checks import InputError
 from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS, Weights
 
 if TYPE_CHECKING:
@@ -61,15 +63,23 @@ class Sheep(mesa.Agent):
     def __init_subclass__(cls, *, listed: bool = True, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         cls.kind = vars(cls).get("kind", cls.__name__)
-        # Plain numbers in the class body would hide the settable traits, so they move to `weights`.
-        own = {
-            name: TRAIT_RANGE.check(name, vars(cls)[name]) for name in TRAITS if name in vars(cls)
-        }
-        for name in own:
-            delattr(cls, name)
-        cls.weights = KINDS.get(cls.kind, cls.weights)._replace(**own)
+        cls.weights = KINDS.get(cls.kind, cls.weights)
+        cls.adopt_weights()
+        if "step" in vars(cls) or isfunction(vars(cls).get("steer")):
+            raise InputError(
+                f"the flock moves as one, so {cls.__name__} needs its rule as a "
+                "@staticmethod steer(senses, weights), not as step or a plain method"
+            )
         if listed and not (cls.kind in KINDS and cls.kind in SHEEP_TYPES):
             SHEEP_TYPES[cls.kind] = cls
+
+    @classmethod
+    def adopt_weights(cls) -> None:
+        """Plain numbers on the class would hide the settable traits, so they move to `weights`."""
+        for name in TRAITS:
+            if not isinstance(value := vars(cls).get(name, Sheep.__dict__[name]), Trait):
+                cls.weights = cls.weights._replace(**{name: TRAIT_RANGE.check(name, value)})
+                delattr(cls, name)
 
     def __init__(self, model: "ShepherdModel", index: int) -> None:
         super().__init__(model)

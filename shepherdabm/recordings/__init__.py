@@ -1,7 +1,7 @@
 """Files to Tracks, and back."""
 
 from shepherdabm.recordings.reader import open_run, read_tracks
-from shepherdabm.recordings.saved import SavedRun, load_run, write_run
+from shepherdabm.recordings.saved import SavedRun, load_run, saving, write_run
 from shepherdabm.recordings.writing import (
     check_file,
     check_folder,
@@ -20,6 +20,7 @@ __all__ = [
     "load_run",
     "open_run",
     "read_tracks",
+    "saving",
     "whole_file",
     "write_run",
     "write_table",

@@ -2,7 +2,8 @@
 
 import json
 import zipfile
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -15,14 +16,16 @@ import pyarrow.csv
 from shepherdabm.checks import InputError
 from shepherdabm.kinds import SITUATIONS, TRAITS, Weights
 from shepherdabm.observation import Report, observe
+from shepherdabm.observation.report import TABLES
 from shepherdabm.recognition.recogniser import UNSAVED, Recogniser, load_recogniser
-from shepherdabm.recordings.writing import write_table
+from shepherdabm.recordings.writing import filling, write_table
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import Change, Truth
 from shepherdabm.world import World
 
 FORMAT = 1
 RECORD, RECOGNISER = "run.json", "recogniser.json"
+RESULTS = {"report.html", *(f"{name}.csv" for name in (*TABLES, "truth", "truth_sheep", "leaders"))}
 MAX_UNZIPPED = 4 * 10**9  # bytes
 
 
@@ -42,6 +45,17 @@ class SavedRun:
     def report(self) -> Report:
         """Observe it again, with the settings that it was saved with."""
         return observe(self.tracks, **self.settings)
+
+
+@contextmanager
+def saving(folder: Path) -> Iterator[Path]:
+    """`filling`, after which no table of an earlier run stands beside the new one."""
+    earlier = RESULTS if (folder / RECORD).exists() else set()
+    with filling(folder) as scratch:
+        yield scratch
+        stale = earlier - {path.name for path in scratch.iterdir()}
+    for name in stale:
+        (folder / name).unlink(missing_ok=True)
 
 
 def write_run(run: SavedRun, report: Report | None, folder: Path) -> None:
@@ -113,7 +127,7 @@ def _weights_table(truth: Truth) -> dict[str, Any]:
     """A row for each sheep at birth, and one whenever its weights change."""
     rows = {(0, sheep) for sheep in range(len(truth.birth_kinds))}
     rows |= {(step + 1, sheep) for step, sheep, *_ in truth.changes if isinstance(sheep, int)}
-    frame, sheep = np.array(sorted(rows)).T
+    frame, sheep = np.array(sorted(row for row in rows if row[0] < len(truth.situation_codes))).T
     frames, which = np.unique(frame, return_inverse=True)
     columns = {"frame": frame, "sheep": sheep, "born_as": np.array(truth.birth_kinds)[sheep]}
     columns["kind"] = truth.kinds_at(frames)[which, sheep]

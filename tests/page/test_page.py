@@ -181,6 +181,7 @@ def test_restarting_says_so_and_a_bad_value_keeps_the_run(page, tmp_path):
     ]:
         user.enter(page, label, value)
         expect(status(page)).to_contain_text(cause)
+    user.enter(page, "Flock size", 7)  # as it was
     saved = load_run(user.download(page, tmp_path / "run.zip"))
     assert saved.tracks.sheep.shape == (step + 1, 7, 2)
     assert (saved.recipe["run_seed"], saved.settings["window"]) == (5, 30)

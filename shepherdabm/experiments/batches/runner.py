@@ -14,7 +14,7 @@ from shepherdabm.checks import Choice, InputError, Range
 from shepherdabm.experiments.batches.job import Outcome, columns, failure, run_once
 from shepherdabm.experiments.batches.journal import Journal
 from shepherdabm.experiments.batches.summary import summarise
-from shepherdabm.experiments.batches.sweep import Sweep
+from shepherdabm.experiments.batches.sweep import Sweep, digest_classes
 from shepherdabm.experiments.parallel import WorkerDied, as_finished, cluster, on_cluster
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.recordings import claiming, filling, write_table
@@ -77,7 +77,11 @@ def batch(
             )
 
     job = partial(_do, model=model, keep=keep)
-    plan = {"format": FORMAT, "model": model.__name__, "keep": keep} | sweep.plan
+    plan = {
+        "format": FORMAT,
+        "model": [model.__name__, digest_classes([model])],
+        "keep": keep,
+    } | sweep.plan
     with ExitStack() as stack:
         client = stack.enter_context(cluster(scheduler)) if scheduler else None
         stack.enter_context(claiming(folder, "sweep", plan))

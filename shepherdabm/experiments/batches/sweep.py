@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from math import prod
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from shepherdabm.parameters import SEEDS, Parameters
 from shepherdabm.recognition import Recogniser, load_recogniser
 
 MAX_RUNS, MAX_COMBINATIONS = 10_000_000, 100_000
+OURS = ("shepherdabm", "mesa", "types", "typing", "builtins")  # modules that no user edits
 ALWAYS_SHOWN = ("scenario", "n_sheep", "layout")
 
 
@@ -57,7 +59,12 @@ class Sweep:
         """Plain values that are the same exactly when the sweep is."""
         seeds = self.seeds
         listed = {"first": seeds.start, "count": len(seeds)} if isinstance(seeds, range) else seeds
-        return {"parameters": self.shown, "seeds": listed, "observed": self.observed}
+        classes = [
+            *(cls for mix in self.values["scenario"] for cls in mix),
+            *self.values.get("dog", ()),
+        ]
+        plan = {"parameters": self.shown, "seeds": listed, "observed": self.observed}
+        return plan | {"classes": digest_classes(classes)}
 
     def options(self, run: int) -> dict[str, Any]:
         """The model's keywords for one run."""
@@ -99,7 +106,7 @@ class Sweep:
                 options.settings.check_flock(options.parameters.n_sheep)
                 load_recogniser(options.settings.recogniser).check_window(options.settings.window)
         for name in idle:
-            raise InputError(f"{name} would change nothing: no scenario here has that type")
+            raise InputError(f"{name} would change nothing: no flock here has that type")
 
 
 def read_sweep_file(path: Path) -> dict[str, Any]:
@@ -113,7 +120,7 @@ def read_sweep_file(path: Path) -> dict[str, Any]:
         prefix = "" if plain(key) == "parameters" else f"{key}_"
         inner = (
             {prefix + name: each for name, each in value.items()}
-            if isinstance(value, dict)
+            if isinstance(value, dict) and plain(key) != "scenario"
             else {key: value}
         )
         flat |= {plain(name): each for name, each in inner.items()}
@@ -147,6 +154,31 @@ def _seeds(seeds: Any) -> range | list[int]:
     return listed
 
 
+def digest_classes(classes: list[type]) -> str:
+    """Changes when a user edits the numbers or the code of a class, as one does in a notebook."""
+
+    def contents(value: Any) -> Any:
+        code = getattr(getattr(value, "__func__", value), "__code__", value)
+        if isinstance(code, CodeType):
+            return code.co_code, code.co_names, [*map(contents, code.co_consts)]
+        if isinstance(value, dict):
+            return sorted(
+                (str(name), contents(each))
+                for name, each in value.items()
+                if not str(name).startswith("__") or callable(each)
+            )
+        return value if isinstance(value, str | int | float | tuple) else None
+
+    theirs = [
+        base for cls in classes for base in cls.__mro__ if base.__module__.split(".")[0] not in OURS
+    ]
+    return _digest(repr([contents(dict(vars(cls))) for cls in theirs]))
+
+
+def _digest(text: str) -> str:
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
 def _fingerprint(recogniser: Recogniser) -> str:
     """By what it has learnt, or for a scikit-learn classifier by its settings and data."""
     sheep = recogniser.sheep
@@ -155,4 +187,4 @@ def _fingerprint(recogniser: Recogniser) -> str:
         if recogniser.is_plain
         else f"{sheep.classifier} {sheep.centre.tolist()}"
     )
-    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:12]
+    return _digest(text)
