@@ -21,6 +21,7 @@ from timing import heading, race, row, spell
 from shepherdabm import ShepherdModel, Tracks, observe, read_tracks
 from shepherdabm.cli import main
 from shepherdabm.markers import kraskov, sliding_markers, window_markers
+from shepherdabm.observation import Analysis
 from shepherdabm.settings import Settings
 
 SEED = 2027
@@ -116,10 +117,39 @@ def observed_run():
         )
 
 
+def recognition():
+    """What a live window costs beyond its markers."""
+    tracks, settings = tracks_of(1000), Settings()
+    sheep, dog, goal = tracks.points()
+    ends = settings.window_ends(tracks.n_frames) + 1
+
+    def live():
+        analysis = Analysis(20, goal, tracks.world, settings)
+        return lambda: [
+            (analysis.update(sheep[:end], dog[:end]), analysis.labels()) for end in ends
+        ]
+
+    def markers_alone():
+        return lambda: [
+            sliding_markers(sheep[end - 20 : end], dog[end - 20 : end], goal, settings)
+            for end in ends
+        ]
+
+    both, alone = race(live, markers_alone)
+    row(
+        "recognition, each live window of 20 sheep",
+        spell((both - alone) / len(ends)),
+        "",
+        "",
+        "about 1 ms",
+    )
+
+
 def doors():
     """A run to the step limit, with its summary."""
-    options = {"scenario": "S2", "run_seed": SEED}
-    flags = ["run", "--scenario", "S2", "--seed", str(SEED)]
+    options = {"scenario": "S9", "run_seed": SEED}
+    flags = ["run", "--scenario", "S9", "--seed", str(SEED)]
+    assert tracks_of(10_000, scenario="S9").n_frames == 5151
 
     def quietly(job, *args, **kwargs):
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
@@ -131,8 +161,8 @@ def doors():
         lambda: partial(quietly, main, flags),
         rounds=7,
     )
-    compare("that run through batch_run, against Python", batched, python, 0.91)
-    compare("that run through the command, against Python", commanded, python, 0.91)
+    compare("a run to the step limit through batch_run, against Python", batched, python, 0.91)
+    compare("the same through the command, against Python", commanded, python, 0.91)
 
 
 def long_run():
@@ -238,6 +268,7 @@ JOBS = [
     step,
     markers,
     observed_run,
+    recognition,
     doors,
     long_run,
     scaling,

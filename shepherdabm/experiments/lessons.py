@@ -199,7 +199,7 @@ class _Collector(Analysis):
 
     rows: list[Array]
 
-    def classify(self, features: Array) -> Array:
+    def classify(self, features: Array, traits: Array) -> Array:
         self.rows.append(features)
         return np.array(0)
 

@@ -148,7 +148,9 @@ class Analysis:
         evidence = self._reader.see(steps, ends - start)
         old_beliefs, old_kinds = self._at(first - 1)
         beliefs = np.empty((len(ends), *old_beliefs.shape))
-        beliefs[evidence.fresh] = self.classify(sheep_features(markers, evidence, settings))
+        beliefs[evidence.fresh] = self.classify(
+            sheep_features(markers, evidence, settings), evidence.traits[evidence.fresh]
+        )
         beliefs = carry_forward(beliefs, evidence.fresh, old_beliefs)
         self._keep(
             markers=markers,
@@ -160,9 +162,9 @@ class Analysis:
             fit=evidence.fit(len(self.recogniser.kinds)),
         )
 
-    def classify(self, features: Array) -> Array:
+    def classify(self, features: Array, traits: Array) -> Array:
         """Training overrides this to collect the very features that are classified."""
-        return self.recogniser.probabilities(features)
+        return self.recogniser.reconcile(self.recogniser.probabilities(features), traits)
 
     def _keep(self, **found: Array) -> None:
         for name, values in found.items():

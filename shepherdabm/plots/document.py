@@ -32,7 +32,9 @@ class Document:
     def figure(self, axes: Any, caption: str) -> None:
         """The figure that some axes are on."""
         image = io.BytesIO()
-        np.ravel(axes)[0].figure.savefig(image, format="png", dpi=110, metadata={"Software": None})
+        np.ravel(axes)[0].figure.savefig(
+            image, format="png", dpi=110, bbox_inches="tight", metadata={"Software": None}
+        )
         self._blocks.append(("figure", (b64encode(image.getvalue()).decode(), caption)))
 
     def save(self, path: Path) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from shepherdabm.arrays import Array
 from shepherdabm.checks import InputError
-from shepherdabm.kinds import UNFAMILIAR, UNKNOWN, Weights
+from shepherdabm.kinds import KINDS, UNFAMILIAR, UNKNOWN, Weights
 from shepherdabm.markers import MARKERS
 from shepherdabm.recognition import situations
 from shepherdabm.recognition.network import Network, Scaled
@@ -20,6 +20,8 @@ FORMAT = 1
 BUILT_IN = Path(__file__).with_name("default.json")
 MAX_BYTES = 50_000_000
 UNSAVED = "(a scikit-learn classifier)"  # stands in a saved run for what could not be stored
+SEVEN = np.array(list(KINDS.values()))
+FAR = 0.35  # of a weight, beyond four standard errors
 TO_GIVE, TO_KEEP = 0.7, 0.5  # the probability that a label needs; otherwise it is "unknown"
 
 
@@ -58,6 +60,22 @@ class Recogniser:
             classes = getattr(self.sheep.classifier, "classes_", slice(None))
             found[:, classes] = self.sheep.predict_proba(features[:, : len(self.sheep.centre)])
         return found
+
+    def reconcile(self, probabilities: Array, traits: Array) -> Array:
+        """A sheep whose measured weights are plainly far from all seven types is none of them.
+
+        The classifier can miss that, because it has learnt to overlook misfits that come from a
+        wrong neighbour count. `traits` is (rows, 2, 4), and NaN where nothing was measured.
+        """
+        if len(self.sheep.centre) == len(MARKERS):  # the paper's method reads the markers alone
+            return probabilities
+        gap = np.abs(traits[:, :1] - SEVEN) - 4 * traits[:, 1:]
+        far = (gap > FAR * np.maximum(SEVEN, 1)).any(axis=2).all(axis=1)
+        if far.any():
+            seven = [KINDS.get(kind) == weights for kind, weights in self.kinds.items()]
+            lost = probabilities[:, :-1] * seven * (0.98 * far[:, None])
+            return probabilities + np.column_stack([-lost, lost.sum(axis=1)])
+        return probabilities
 
     def decide(self, probabilities: Array, before: Array) -> Array:
         """(B, N) places in `labels`, from (B, N, K + 1) probabilities and the labels before them.

@@ -150,7 +150,7 @@ def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
     start, dt, points = on_one_clock(samples, times, ids, reading, dated, notes)
 
     n_sheep = len(ids) - has_dog
-    company = f"the dog {ids[-1]}" if has_dog else "no dog (see --dog)"
+    company = f"a dog ({ids[-1]})" if has_dog else "no dog (see --dog)"
     read = (
         f"Read {count(len(rows), 'row')} as {n_sheep:,} sheep and {company}, in "
         f"{count(len(points), 'frame')} {dt:.6g}{' s' * dated} apart, from {spell_time(start, dated)}."

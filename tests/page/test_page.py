@@ -228,7 +228,7 @@ def test_a_recording_replays_once_its_options_are_given(page, tmp_path):
     page.get_by_role("tab", name="Associations").click()
     expect(page.locator("[data-edges]")).to_be_visible()
     page.get_by_role("tab", name="Log").click()
-    expect(page.locator(".events")).to_contain_text("2 sheep and the dog Rex")
+    expect(page.locator(".events")).to_contain_text("2 sheep and a dog (Rex)")
     assert page.locator("#planted").count() == 0
 
 
