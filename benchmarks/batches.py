@@ -24,7 +24,7 @@ def measure(n_workers, n_seeds):
                 memory.append(
                     sum(each.memory_info().rss for each in [command, *command.children()])
                 )
-            time.sleep(0.2)
+            time.sleep(0.5)
         assert command.returncode == 0
         return (
             time.perf_counter() - start,

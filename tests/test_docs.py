@@ -71,6 +71,6 @@ def test_every_link_leads_somewhere():
             assert target.exists(), f"{path.name}: {file}"
             if anchor:
                 titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-                assert anchor in [title.lower().replace(" ", "-") for title in titles], (
-                    f"{path.name}: {anchor}"
-                )
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles
+                ], f"{path.name}: {anchor}"
