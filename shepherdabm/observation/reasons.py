@@ -120,8 +120,8 @@ def why_situation(moment: Moment) -> str:
     if situation == "collecting":
         return f"The dog is making for the far side of a stray, {strayed:.0f} m from the flock's centre."
     return (
-        f"The dog keeps behind the flock, {abs(dog - centre):.0f} m from its centre, "
-        f"and fetches no sheep; the furthest is {strayed:.0f} m out."
+        f"The dog is working the back of the flock, {abs(dog - centre):.0f} m from its centre, "
+        f"and leaves the furthest sheep, {strayed:.0f} m out, alone."
     )
 
 

@@ -60,7 +60,7 @@ def _summary(session: Session) -> View:
         session.truth,
         slice(session.frame + 1),
     )
-    scenario = {UNKNOWN: "not sure yet", NO_SCENARIO: "a mix of its own"}.get(labels.scenario)
+    scenario = {UNKNOWN: "not sure yet", NO_SCENARIO: "none of the scenarios"}.get(labels.scenario)
     view = {
         "situation": labels.situation,
         "colour": SITUATION_COLOURS[labels.situation],
