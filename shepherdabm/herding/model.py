@@ -3,7 +3,6 @@
 import secrets
 from collections import deque
 from collections.abc import Iterable
-from itertools import count
 from typing import Any, ClassVar
 
 import mesa
@@ -47,7 +46,7 @@ class ShepherdModel(mesa.Model):
     ) -> None:
         self.run_seed = _seed(run_seed, rng)
         super().__init__(rng=self.run_seed)
-        self._agent_ids = count(1)
+        self._n_agents = 0
         self.observed = Choice((True, False)).check("observed", observed)
         self.options = read_options(options)
         self.parameters = self.options.parameters
@@ -145,7 +144,7 @@ class ShepherdModel(mesa.Model):
     def register_agent(self, agent: mesa.Agent) -> None:
         super().register_agent(agent)
         # Mesa 3.3 numbers agents in a global table that keeps every model, tracks and all, for ever.
-        agent.unique_id = next(self._agent_ids)
+        agent.unique_id = self._n_agents = self._n_agents + 1
         getattr(mesa.Agent, "_ids", {}).pop(self, None)
 
     def _follow_script(self) -> None:

@@ -55,6 +55,7 @@ class Observer(mesa.Agent):
     """
 
     model: "ShepherdModel"
+    position = None  # it stands nowhere, but an agent reporter asks every agent
 
     def __init__(
         self, model: "ShepherdModel", goal: complex, settings: Settings, observed: bool
