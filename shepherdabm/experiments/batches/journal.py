@@ -39,7 +39,7 @@ class Journal:
                 file.write(line)
                 file.flush()
                 os.fsync(file.fileno())
-        except BaseException:  # a full disk may have taken half of it
+        except OSError:  # a full disk may have taken half of it
             os.truncate(self.path, start)
             raise
         self._starts[row["run"]] = start
