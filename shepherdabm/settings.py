@@ -35,6 +35,10 @@ class Settings(Options):
         """How many whole windows lie in so many frames."""
         return max(0, (n_frames - self.window) // self.stride + 1)
 
+    def window_at(self, frame: int) -> int:
+        """The latest window that is whole at a frame, or -1."""
+        return self.n_windows(frame + 1) - 1
+
     def window_ends(self, n_frames: int) -> Array:
         """The last frame of each of them."""
         return np.arange(self.window - 1, n_frames, self.stride)

@@ -73,7 +73,7 @@ class Session:
     @property
     def window(self) -> int:
         """The latest whole window at the frame in view, or -1."""
-        return self.settings.n_windows(self.frame + 1) - 1
+        return self.settings.window_at(self.frame)
 
     @property
     def ended(self) -> bool:

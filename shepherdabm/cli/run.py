@@ -72,7 +72,7 @@ def summary(model: ShepherdModel) -> list[str]:
     ]
     if model.observed:
         report = model.observer.report()
-        scores = Marks(report, model.truth).scores()
+        scores = model.scores or Marks(report, model.truth).scores()  # a repeat may stop midway
         right = (
             f"{name.split('_')[0]} {share:.1%}" for name, share in scores.items() if share >= 0
         )

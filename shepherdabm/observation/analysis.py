@@ -108,7 +108,7 @@ class Analysis:
     def labels(self, frame: int | None = None) -> Labels:
         """What was recognised at a frame, by default the latest."""
         frame = self.n_frames - 1 if frame is None else frame
-        window, recogniser = self.settings.n_windows(frame + 1) - 1, self.recogniser
+        window, recogniser = self.settings.window_at(frame), self.recogniser
         beliefs, kinds = self._at(window)
         flock = recognise_flocks(beliefs[None], tuple(recogniser.kinds))
         return Labels(

@@ -28,7 +28,7 @@ class Moment(NamedTuple):
     @property
     def window(self) -> int:
         """The latest whole window, or -1."""
-        return self.analysis.settings.n_windows(self.frame + 1) - 1
+        return self.analysis.settings.window_at(self.frame)
 
 
 def why_kind(moment: Moment) -> str:

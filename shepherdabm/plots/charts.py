@@ -124,7 +124,7 @@ def plot_leaders(report: Report, ax: Any = None, leaders: Any = None) -> Any:
 def plot_association(report: Report, frame: int | None = None, ax: Any = None) -> Any:
     """Each sheep's strongest associations, in a ring by recognised type."""
     ax, ids, labels = axes(ax, (6, 6)), report.tracks.ids, report.recogniser.labels
-    window = report.settings.n_windows(report.check_frame(frame) + 1) - 1
+    window = report.settings.window_at(report.check_frame(frame))
     kinds = [labels[code] for code in report.kinds[window]] if window >= 0 else [UNKNOWN] * len(ids)
     ring = 1j * np.exp(-2j * np.pi * np.argsort(np.argsort(kinds, kind="stable")) / len(ids))
     for i, j, strength in strongest_ties(report.association(frame)):

@@ -107,7 +107,7 @@ class _Scene:
 
     def show(self, frame: int) -> None:
         report, now = self.report, self.sheep[frame]
-        window = report.settings.n_windows(frame + 1) - 1
+        window = report.settings.window_at(frame)
         labels = np.array(report.recogniser.labels)
         kinds = labels[report.kinds[window]] if window >= 0 else np.full(len(now), UNKNOWN)
         self.trails.set_segments(list(to_xy(self.sheep[max(frame - TRAIL, 0) : frame + 1].T)))
