@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,13 @@ from shepherdabm.checks import InputError, Range
 from shepherdabm.world import MAX_SHEEP, World
 
 MAX_COORDINATE = 1e12
+
+
+class Units(NamedTuple):
+    """What labels call a length of 1 and a time of 1."""
+
+    length: str
+    time: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +33,7 @@ class Tracks:
         start: Time of the first frame.
         world: The world that the tracks come from, if it is known.
         notes: What was read, dropped, filled and assumed, if they come from a file.
+        length_unit, time_unit: Such as "m" and "s", if they are known. They only word labels.
     """
 
     sheep: Array
@@ -36,6 +44,8 @@ class Tracks:
     start: float = 0
     world: World | None = field(default=None, kw_only=True)
     notes: tuple[str, ...] = field(default=(), kw_only=True)
+    length_unit: str | None = field(default=None, kw_only=True)
+    time_unit: str | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         sheep = _positions("sheep", self.sheep, ("frames", "sheep", 2))
@@ -66,6 +76,14 @@ class Tracks:
     def times(self) -> Array:
         """(T,) the time of each frame."""
         return self.start + self.dt * np.arange(self.n_frames)
+
+    @property
+    def units(self) -> Units:
+        """A World is in metres. A unit that nothing states is not guessed."""
+        return Units(
+            self.length_unit or ("m" if self.world else "length unit"),
+            self.time_unit or ("step" if self.dt == 1 else "time unit"),
+        )
 
     @property
     def names(self) -> list[str]:

@@ -44,9 +44,8 @@ class Session:
 
     def replay(self, saved: SavedRun) -> None:
         settings = Settings.named(saved.settings)
-        sheep, dog, goal = saved.tracks.points()
-        analysis = Analysis(saved.tracks.n_sheep, goal, saved.world, settings)
-        analysis.update(sheep, dog)
+        analysis = Analysis(saved.tracks, settings)
+        analysis.update(*saved.tracks.points()[:2])
         self._begin(None, saved, analysis)
 
     def _begin(self, model: ShepherdModel | None, saved: SavedRun, analysis: Analysis) -> None:

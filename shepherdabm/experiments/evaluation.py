@@ -234,9 +234,8 @@ def _situations(model: ShepherdModel, flock: str, seed: int) -> Iterator[Result]
         f"factor {f}": _run(flock, seed, flock_radius_factor=f, observed=False) for f in (0.7, 1.5)
     }
     for measure, run in (runs | {"factor 1": model, "no world": model}).items():
-        sheep, dog, goal = run.tracks.points()
-        goal, world = (None, None) if measure == "no world" else (goal, run.world)
-        seen = SituationReader(len(run.sheep), goal, world, Settings.body_radius).see(sheep, dog)
+        known = replace(run.tracks, goal=None, world=None) if measure == "no world" else run.tracks
+        seen = SituationReader(known, Settings.body_radius).see(*known.points()[:2])
         true = run.truth.situation_codes[1:]
         accuracy = balanced_accuracy(classify_situations(seen, classifier), true)
         yield Result(

@@ -80,12 +80,13 @@ def situation_lesson(seed: int) -> Rows:
             model.dog.flock_radius_factor = _log_uniform(rng, 0.4, 2.5)
     true = model.truth.situation_codes[1:]
     tracks = with_noise(model.tracks, _log_uniform(rng, 0.01, 0.3) * (rng.random() < 0.15), rng)
-    sheep, dog, goal = tracks.points()
+    sheep, dog, _ = tracks.points()
 
     parts = []
     for has_goal, has_world, n_rows in ((1, 1, 600), (1, 0, 80), (0, 0, 200), (0, 1, 40)):
-        known = goal if has_goal else None, tracks.world if has_world else None
-        seen = SituationReader(tracks.n_sheep, *known, Settings.body_radius).see(sheep, dog)
+        goal, world = tracks.goal if has_goal else None, tracks.world if has_world else None
+        known = replace(tracks, goal=goal, world=world)
+        seen = SituationReader(known, Settings.body_radius).see(sheep, dog)
         for mode in (DRIVING, COLLECTING):
             kept = rng.permutation(np.flatnonzero((seen.plain == AT_WORK) & (true == mode)))[
                 :n_rows
@@ -206,10 +207,9 @@ class _Collector(Analysis):
 
 def _features(tracks: Tracks, settings: Settings) -> tuple[Array, Array, Array]:
     """The rows that would be classified, with the frame and the sheep of each."""
-    sheep, dog, goal = tracks.points()
-    analysis = _Collector(tracks.n_sheep, goal, tracks.world, settings)
+    analysis = _Collector(tracks, settings)
     analysis.rows = []
-    analysis.update(sheep, dog)
+    analysis.update(*tracks.points()[:2])
     counts = analysis.findings.n_reacted
     window, which = np.nonzero((np.diff(counts, axis=0, prepend=0) > 0) & (counts >= FEWEST_STEPS))
     features = np.concatenate(analysis.rows) if len(window) else np.empty(0)

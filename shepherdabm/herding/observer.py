@@ -65,7 +65,8 @@ class Observer(mesa.Agent):
         self.settings, self.goal, self.world = settings, goal, model.world
         self._sheep, self._dog = Rows((n_sheep,), complex), Rows((), complex)
         self._patience = MAX_BACKLOG // n_sheep
-        self._analysis = Analysis(n_sheep, goal, self.world, settings) if observed else None
+        start = Tracks(to_xy(model.flock.position[None]), None, (goal.real, goal.imag))
+        self._analysis = Analysis(replace(start, world=self.world), settings) if observed else None
         _LEDGER.admit(self)
 
     def see(self, sheep: Array, dog: complex) -> None:

@@ -19,7 +19,9 @@ from shepherdabm.recognition import (
 from shepherdabm.recognition.responses import read_steps, shows_types
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 from shepherdabm.recognition.sheep import sheep_features
+from shepherdabm.recognition.situations import CONDUCT
 from shepherdabm.settings import Settings
+from shepherdabm.tracks import Tracks
 from shepherdabm.world import World
 
 POSITIONS_PER_PASS = 4000  # keeps working memory flat, however long the tracks
@@ -29,6 +31,7 @@ class Findings(NamedTuple):
     """Arrays for T frames, or for B windows of N sheep. No row depends on a later frame."""
 
     situation: Array  # (T,) places in SITUATIONS
+    conduct: Array  # (T, C) what was measured of the dog, in the order of CONDUCT
     shape: Array  # (T, 3) in the order of SHAPE
     free: Array  # (T, N) present and not penned
     markers: Array  # (B, N, 42) with one frame as the unit of time
@@ -54,8 +57,11 @@ class Labels(NamedTuple):
 class Analysis:
     """Follows one run. Feeding it a frame at a time or all at once gives the same findings."""
 
-    def __init__(self, n_sheep: int, goal: complex | None, world: World | None, settings: Settings):
+    def __init__(self, tracks: Tracks, settings: Settings) -> None:
+        """Of `tracks` it reads all but the positions, which come through `update`."""
+        n_sheep, goal, world = tracks.n_sheep, tracks.points()[2], tracks.world
         settings.check_flock(n_sheep)
+        self.dt, self.units = tracks.dt, tracks.units
         self.n_sheep, self.goal, self.world, self.settings = n_sheep, goal, world, settings
         self.recogniser: Recogniser = load_recogniser(settings.recogniser)
         self.recogniser.check_window(settings.window)
@@ -63,10 +69,11 @@ class Analysis:
         self.sheep, self.dog = np.empty((0, n_sheep), complex), np.empty(0, complex)
 
         kinds = np.array(list(self.recogniser.kinds.values()))
-        self._situations = SituationReader(n_sheep, goal, world, settings.body_radius)
+        self._situations = SituationReader(tracks, settings.body_radius)
         self._reader = SheepReader(n_sheep, kinds, world or World())
         self._rows = {
             "situation": Rows((), np.int8),
+            "conduct": Rows((len(CONDUCT),)),
             "shape": Rows((len(SHAPE),)),
             "free": Rows((n_sheep,), bool),
             "markers": Rows((n_sheep, len(MARKERS))),
@@ -96,7 +103,7 @@ class Analysis:
         self.sheep, self.dog, done = sheep, dog, self.n_frames
         if done == 0:  # a whole recording then needs no room to grow
             for name, rows in self._rows.items():
-                per_frame = name in ("situation", "shape", "free")
+                per_frame = name in ("situation", "conduct", "shape", "free")
                 rows.reserve(len(dog) if per_frame else self.settings.n_windows(len(dog)))
         size = max(POSITIONS_PER_PASS // self.n_sheep, 4 * self.settings.stride)
         for new in chunks(len(sheep) - done, size):
@@ -131,7 +138,8 @@ class Analysis:
         sheep, dog = _since(self.sheep, start - 1, stop), _since(self.dog, start - 1, stop)
         seen = self._situations.see(sheep, dog)
         situation = classify_situations(seen, self.recogniser.situations)
-        self._keep(situation=situation, shape=flock_shape(sheep[:-1], sheep[1:]), free=seen.free)
+        shape = flock_shape(sheep[:-1], sheep[1:])
+        self._keep(situation=situation, conduct=seen.conduct, shape=shape, free=seen.free)
 
     def _add_windows(self, first: int, last: int) -> None:
         if first == last:

@@ -1,6 +1,7 @@
 """The observer's findings as pandas tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -45,8 +46,8 @@ def observe(
     if not isinstance(tracks, Tracks):
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
     chosen = Settings.named(settings)
-    sheep, dog, goal = tracks.points()
-    analysis = Analysis(tracks.n_sheep, goal, world or tracks.world, chosen)
+    sheep, dog, _ = tracks.points()
+    analysis = Analysis(replace(tracks, world=world) if world else tracks, chosen)
     with tqdm(
         total=len(dog), desc="observing", unit="frame", leave=False, disable=not progress
     ) as bar:

@@ -13,10 +13,12 @@ from shepherdabm.arrays import EPS, Array, carry_forward
 from shepherdabm.forces import collecting_point, driving_point
 from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, UNSEEN
 from shepherdabm.recognition.network import Classifier
+from shepherdabm.tracks import Tracks
 from shepherdabm.world import World
 
 AT_WORK = -1  # collecting or driving: the classifier decides
 TIGHT = 0.85  # of r_a sqrt(m): a flock within this of its centre has no stray
+CONDUCT = ("nearest",)  # measures of the dog that are kept, for reasons to quote
 N_CUES = 15
 CLEAR = 0.5  # radians by which a step must favour one aim to show the dog's mind
 # What it showed is kept twice: coarsely for a short time, and finely for long.
@@ -35,14 +37,16 @@ class Seen(NamedTuple):
 
     plain: Array  # (T,) the situation where it is plain, and otherwise AT_WORK
     features: Array  # (T, F)
+    conduct: Array  # (T, C) in the order of CONDUCT, and NaN where no dog is seen
     free: Array  # (T, N) sheep that are present and still in play
 
 
 class SituationReader:
     """Follows one run. It may be fed a frame at a time or many, with the same result."""
 
-    def __init__(self, n_sheep: int, goal: complex | None, world: World | None, scale: float):
+    def __init__(self, tracks: Tracks, scale: float) -> None:
         """With no world, lengths are those of the default one, with `scale` for its r_a."""
+        n_sheep, goal, world = tracks.n_sheep, tracks.points()[2], tracks.world
         self.goal, self.world = goal, world
         reach = World.sensing_radius * scale / World.separation_radius
         self.spacing = world.separation_radius if world else scale
@@ -88,7 +92,9 @@ class SituationReader:
         features[:, 2 + len(FADE) :] = (SUMMARIES @ recent).reshape(len(plain), -1)
         features[:, :2] = self.goal is not None, self.world is not None
         features[:, 2 : 2 + len(FADE)] = self._against_habit(strayed, leaning)
-        return Seen(plain, features, free[1:])
+        conduct = np.full((len(plain), len(CONDUCT)), np.nan)
+        conduct[before, 0] = nearest
+        return Seen(plain, features, conduct, free[1:])
 
     def _out_of_play(self, sheep: Array, dog: Array) -> Array:
         """Sheep that have been in the pen or, with no world, that stay put as the dog comes near."""
