@@ -19,6 +19,15 @@ class Units(NamedTuple):
     length: str
     time: str
 
+    @property
+    def speed(self) -> str:
+        return f"{self.length}/{self.time}"
+
+    def duration(self, time: float) -> str:
+        """Such as "2.5 s" or "3 frames"."""
+        plural = self.time in ("step", "frame", "time unit") and time != 1
+        return f"{time:,.7g} {self.time}{'s' if plural else ''}"
+
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
@@ -61,6 +70,9 @@ class Tracks:
             "ids": _ids(self.ids, n_sheep),
             "start": Range(-(10**19), 10**19).check("start", self.start),
         }
+        for name in ("length_unit", "time_unit"):
+            if not isinstance(unit := getattr(self, name), str | None):
+                raise InputError(f"{name} must be text, such as 'm' or 's', not {unit!r}")
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
 
@@ -90,6 +102,11 @@ class Tracks:
         """The ids as text, and last a name for the dog, if there is one."""
         names = [*map(str, self.ids)]
         return names + ["the dog" if "dog" in names else "dog"] * (self.dog is not None)
+
+    def elapsed(self, frame: int) -> str:
+        """The time from the start to a frame, such as "2.5 s", or "" if that is the frame's number."""
+        counts_frames = self.dt == 1 and self.units.time in ("step", "frame")
+        return "" if counts_frames else self.units.duration(frame * self.dt)
 
     def points(self) -> tuple[Array, Array, complex | None]:
         """Sheep, dog and goal as complex numbers. No dog is a dog that is always missing."""

@@ -21,7 +21,7 @@ class Bench:
     def __init__(self, **options: Any) -> None:
         self.session = Session(**options)
         self.field, self.player = Field(), Player()
-        self.panels, self.files = Panels(markers=views.MARKER_WORDS), Files()
+        self.panels, self.files = Panels(), Files()
         self.widgets = self.field, self.player, self.panels, self.files
         for widget in self.widgets:
             widget.on_msg(self._obey)
@@ -55,6 +55,7 @@ class Bench:
         session = self.session
         if not self.field.view or self.field.view["run"] != session.run:
             self.field.colourings = views.colourings(session)
+            self.panels.markers = views.marker_words(session)
             self.target.set(None)
             self.run.set(session.run)
         self.live.set(bool(session.model and session.model.running))

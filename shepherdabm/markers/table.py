@@ -1,10 +1,13 @@
 """The one table of the markers, which the code, the docs and the page all read."""
 
+import re
 from typing import NamedTuple
+
+from shepherdabm.tracks import Units
 
 
 class Marker(NamedTuple):
-    """One marker. Its unit is in metres and steps; a step is `dt` long."""
+    """One marker. Its `unit` is the model's, in metres and steps; `unit_in` gives a recording's."""
 
     number: int
     name: str
@@ -16,6 +19,15 @@ class Marker(NamedTuple):
     def time_power(self) -> int:
         """The power of time in the divisor of the unit."""
         return {"step": 1, "step²": 2, "step⁴": 4}.get(self.unit.partition("/")[2], 0)
+
+    def unit_in(self, units: Units) -> str:
+        """Such as "px/s" for "m/step"."""
+        words = {"m": units.length, "step": units.time}
+        return re.sub("[a-z]+", lambda word: words.get(word[0], word[0]), self.unit)
+
+    def label(self, units: Units) -> str:
+        """Its name in words, with its unit if it has one."""
+        return self.name.replace("_", " ") + f" ({self.unit_in(units)})" * bool(self.unit)
 
 
 _ROWS = """

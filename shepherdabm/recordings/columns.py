@@ -11,6 +11,7 @@ import pandas as pd
 from shepherdabm.arrays import Array
 from shepherdabm.checks import InputError, count
 from shepherdabm.reading import Reading
+from shepherdabm.recordings import units
 from shepherdabm.recordings.cells import to_numbers
 
 # Usual names, without case, units or punctuation. An earlier pattern wins over a later one.
@@ -47,6 +48,8 @@ class Long(NamedTuple):
     degrees: bool  # whether the columns' names say longitude and latitude
     counts_frames: bool
     spare: pd.DataFrame | None  # the unused columns, if the whole table was taken as one animal
+    length_unit: str | None
+    time_unit: str | None
     dated: bool = False  # whether the times, once read, are seconds since 1970
 
 
@@ -152,6 +155,8 @@ def to_long(table: pd.DataFrame, name: str, reading: Reading, notes: list[str]) 
         counts_frames=found["time"] is None
         or bool(re.fullmatch(FRAMES, bare(names[found["time"]]))),
         spare=None if animals or "id" in columns else table.iloc[:, unused],
+        length_unit=units.length_unit(names[at] for at in places),
+        time_unit=units.time_unit(columns["time"]),
     )
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from shepherdabm.arrays import Array, to_xy
 from shepherdabm.checks import InputError, count
 from shepherdabm.reading import Reading
-from shepherdabm.recordings import cleaning
+from shepherdabm.recordings import cleaning, units
 from shepherdabm.recordings.clock import on_one_clock
 from shepherdabm.recordings.columns import Long, check_one_animal, to_long
 from shepherdabm.recordings.dates import spell_time
@@ -99,10 +99,12 @@ def _long(source: Any, name: str, reading: Reading, notes: list[str]) -> Long:
         raise (
             InputError(f"cannot read {source.name}: {error}") if isinstance(source, Path) else error
         ) from None
+    unit = "s" if dated or reading.fps or reading.time_format else long.time_unit
     if long.counts_frames or (reading.fps and not dated and not np.any(seconds % 1 > 0)):
+        unit = unit or units.FRAME
         seconds = seconds / (reading.fps or 1)
         notes += ["Time is counted in frames (see --fps)."] * (not reading.fps and not dated)
-    return long._replace(rows=long.rows.assign(time=seconds), dated=dated)
+    return long._replace(rows=long.rows.assign(time=seconds), dated=dated, time_unit=unit)
 
 
 def _from_array(data: Any) -> pd.DataFrame:
@@ -118,7 +120,7 @@ def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
     animal, ids, roles = find_animals(rows)
     point = np.empty(len(rows), complex)
     point.real, point.imag = rows["x"], rows["y"]
-    point, goal = _in_metres(point, parts[0].degrees, reading, notes)
+    point, goal, projected = _in_metres(point, parts[0].degrees, reading, notes)
     samples, placed = (
         cleaning.Samples(animal, rows["time"].to_numpy(), point),
         np.abs(point) <= MAX_COORDINATE,
@@ -151,25 +153,39 @@ def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
 
     n_sheep = len(ids) - has_dog
     company = f"a dog ({ids[-1]})" if has_dog else "no dog (see --dog)"
+    length_unit = "m" if projected else units.shared(part.length_unit for part in parts)
+    time_unit = units.shared(part.time_unit for part in parts)
+    apart = f"{dt:.6g}" if time_unit in (None, units.FRAME) else f"{dt:.6g} {time_unit}"
     read = (
         f"Read {count(len(rows), 'row')} as {n_sheep:,} sheep and {company}, in "
-        f"{count(len(points), 'frame')} {dt:.6g}{' s' * dated} apart, from {spell_time(start, dated)}."
+        f"{count(len(points), 'frame')} {apart} apart, from {spell_time(start, dated)}."
     )
     notes += ["Times are seconds since 1970. A timestamp with no zone is taken as UTC."] * dated
+    notes += units.unstated(length_unit, time_unit)
     sheep, dog = to_xy(points[:, :n_sheep].copy()), to_xy(points[:, -1].copy()) if has_dog else None
-    return Tracks(sheep, dog, goal, dt, ids[:n_sheep], start, notes=(read, *dict.fromkeys(notes)))
+    return Tracks(
+        sheep,
+        dog,
+        goal,
+        dt,
+        ids[:n_sheep],
+        start,
+        notes=(read, *dict.fromkeys(notes)),
+        length_unit=length_unit,
+        time_unit=time_unit,
+    )
 
 
 def _in_metres(
     point: Array, degrees: bool, reading: Reading, notes: list[str]
-) -> tuple[Array, Any]:
-    """The points and the goal, projected if they are longitude and latitude."""
+) -> tuple[Array, Any, bool]:
+    """The points and the goal, projected if they are longitude and latitude, and whether so."""
     if reading.coordinates == "degrees" or (degrees and reading.coordinates is None):
         point[point == 0] = np.nan  # what a receiver writes when it has no fix
     sample = point[:: len(point) // 1000 + 1]
     sample = sample[np.isfinite(sample)] if np.isfinite(sample).any() else point[np.isfinite(point)]
     if not len(sample):
-        return point, None
+        return point, None, False
     sample = to_xy(sample)
     middle = np.quantile(sample, 0.5, axis=0, method="lower")
     possible = abs(middle[0]) <= 360 and abs(middle[1]) <= 90
@@ -184,7 +200,7 @@ def _in_metres(
             "x and y look like longitude and latitude; say which with --coordinates degrees or plane"
         )
     if not degrees:
-        return point, reading.goal
+        return point, reading.goal, False
     if not possible:
         raise InputError(
             f"{middle[0]:g}, {middle[1]:g} is no longitude and latitude; see --coordinates plane"
@@ -197,4 +213,4 @@ def _in_metres(
         f"Projected longitude and latitude to metres east and north of {middle[0]:.6f}, {middle[1]:.6f}."
     )
     point.real, point.imag = project(point.real, point.imag)
-    return point, reading.goal and project(*reading.goal)
+    return point, reading.goal and project(*reading.goal), True

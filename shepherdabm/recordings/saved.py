@@ -25,7 +25,8 @@ from shepherdabm.world import World
 
 FORMAT = 1
 RECORD, RECOGNISER = "run.json", "recogniser.json"
-RESULTS = {"report.html", *(f"{name}.csv" for name in (*TABLES, "truth", "truth_sheep", "leaders"))}
+EXTRA_TABLES = ("truth", "truth_sheep", "leaders", "lead_scores", "chance")
+RESULTS = {"report.html", *(f"{name}.csv" for name in (*TABLES, *EXTRA_TABLES))}
 MAX_UNZIPPED = 4 * 10**9  # bytes
 
 
@@ -82,6 +83,7 @@ def write_run(run: SavedRun, report: Report | None, folder: Path) -> None:
             "ids": tracks.ids,
             "notes": tracks.notes,
         },
+        "units": {"length_unit": tracks.length_unit, "time_unit": tracks.time_unit},
         "truth": truth and {
             "birth_kinds": truth.birth_kinds,
             "birth_weights": truth.birth_weights.tolist(),
@@ -162,6 +164,7 @@ def _read(folder: Any) -> SavedRun:
     if record["format"] != FORMAT:
         raise InputError(f"it has format {record['format']!r}, and this version reads {FORMAT}")
     about = record["tracks"] | {"notes": tuple(map(str, record["tracks"]["notes"]))}
+    about |= record.get("units", {})  # which the first release did not write
     n_frames, n_sheep, has_dog = about.pop("frames"), len(about["ids"]), about.pop("has_dog")
 
     def table(name: str, columns: list[str], n_rows: int) -> pd.DataFrame:

@@ -26,7 +26,7 @@ function paintGround(pen, camera, view) {
   pen.fillStyle = MUTED;
   pen.textAlign = "right";
   pen.fillRect(width - 12 - step, 50, step, 2);
-  pen.fillText(`${+length.toPrecision(1)} m`, width - 12, 62);
+  pen.fillText(`${+length.toPrecision(1)} ${view.length_unit}`, width - 12, 62);
 }
 
 function paintGoal(pen, camera, [x, y, radius]) {
@@ -123,7 +123,7 @@ function paintAnimals(pen, camera, view) {
 function legendItems({ entries, range, scored, aims }) {
   const items = entries.map(([label, colour]) => h("span", {}, swatch(colour), label));
   if (range) items.push(h("span", {}, range[0], ramp(), range[1]), h("span", {}, swatch("#e8eaed"), "undefined"));
-  const tip = "One of the fewest sheep that hold most of the flock's interaction";
+  const tip = "One of the fewest sheep that hold most of the flock's interaction. It is a ranking, which exists in any flock";
   const signs = [h("span", {}, "➤ dog"), h("span", { title: tip }, swatch(HALO, "halo"), "attention point")];
   if (aims) signs.splice(1, 0, h("span", {}, "┄○ its aim"));
   if (scored) signs.push(h("span", {}, h("b.change", {}, "✕"), " wrong label"));

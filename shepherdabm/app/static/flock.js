@@ -9,7 +9,8 @@ function flockTab(model) {
   let [top, count] = [0, 1];
   const column = ({ offsetX }) => Math.floor(((offsetX - NAMES_WIDTH) / (canvas.clientWidth - NAMES_WIDTH)) * count);
   canvas.onpointermove = ({ offsetY }) => {
-    canvas.title = markers[Math.floor(((offsetY - top) / (canvas.clientHeight - top)) * markers.length)]?.tip ?? "";
+    const row = Math.floor(((offsetY - top) / (canvas.clientHeight - top)) * markers.length);
+    canvas.title = model.get("markers")[row]?.tip ?? ""; // its unit changes with the run
   };
   canvas.onclick = (event) => column(event) >= 0 && model.send({ do: "select", sheep: column(event) });
 

@@ -38,8 +38,8 @@ function sheepTab(model) {
   const [why, attention] = [h("p.reason"), h("p.attention")];
   const charts = Array.from({ length: 4 }, () => [h("span"), h("b"), h("canvas")]);
   const values = model.get("markers").map(() => h("td.number"));
-  const table = model.get("markers").map(({ words, meaning, tip }, i) =>
-    h("tr", { title: tip }, h("td", {}, words, h("div.hint", {}, meaning)), values[i]));
+  const table = model.get("markers").map(({ words, meaning }, i) =>
+    h("tr", {}, h("td", {}, words, h("div.hint", {}, meaning)), values[i]));
   const prompt = h("p.prompt", {}, "Click a sheep in the field, or press N, to see what the observer makes of it.");
   const details = h(
     "div", {},
@@ -71,6 +71,7 @@ function sheepTab(model) {
     setText(why, view.why);
     setText(attention, view.attention);
     view.markers.forEach((value, i) => setText(values[i], value));
+    model.get("markers").forEach(({ tip }, i) => (table[i].title = tip)); // its unit changes with the run
   }
   return { node: h("div.tab.inspector", {}, prompt, details), paint };
 }

@@ -48,5 +48,5 @@ def levels(sample: Array) -> tuple[bytes, Array, Array]:
     return np.where(np.isnan(sample[-1]), UNDEFINED, scaled).astype(np.uint8).T.tobytes(), low, high
 
 
-def spell(value: Any) -> str:
-    return "–" if np.isnan(value) else f"{round(value, 9) + 0:.3g}"
+def spell(value: Any, unit: str = "") -> str:
+    return "–" if np.isnan(value) else f"{round(value, 9) + 0:.3g} {unit}".rstrip()

@@ -14,7 +14,7 @@ from shepherdabm.app.views.common import (
 )
 from shepherdabm.drawing.framing import bounds, goal_circle
 from shepherdabm.kinds import describe
-from shepherdabm.markers import MARKER_NAMES
+from shepherdabm.markers import MARKER_NAMES, MARKERS
 from shepherdabm.recognition import attention_points, interaction_shares
 
 TRAIL = 24  # frames, and fewer in a large flock
@@ -47,6 +47,7 @@ def field_view(session: Session) -> View:
         "n_sheep": analysis.n_sheep,
         "points": points.tobytes(),
         "body": scale / 2 if world else scale / 6,
+        "length_unit": analysis.units.length,
         "fence": world and world.fence,
         "goal": goal_circle(analysis.goal, world),
         "aim": truth and truth.aims[frame].tolist(),
@@ -79,7 +80,8 @@ def _colouring(session: Session) -> View:
     codes, low, high = levels(
         interaction_shares(sample) if by == "share" else sample[..., MARKER_NAMES.index(by)]
     )
+    unit = "" if by == "share" else MARKERS[MARKER_NAMES.index(by)].unit_in(session.analysis.units)
     return view | {
         "levels": codes,
-        "legend": signs | {"entries": [], "range": (spell(low), spell(high))},
+        "legend": signs | {"entries": [], "range": (spell(low), spell(high, unit))},
     }

@@ -30,14 +30,18 @@ from shepherdabm.recognition.scenarios import NO_SCENARIO
 HISTORY = 800  # frames of a sheep's traits
 LARGEST_GRAPH = 300
 N_EVENTS = 60
-MARKER_WORDS = [
-    {
-        "words": marker.name.replace("_", " "),
-        "meaning": marker.meaning,
-        "tip": f"{marker.meaning} (M{marker.number}{f', {marker.unit}' * bool(marker.unit)})",
-    }
-    for marker in MARKERS
-]
+
+
+def marker_words(session: Session) -> list[View]:
+    units = [marker.unit_in(session.analysis.units) for marker in MARKERS]
+    return [
+        {
+            "words": marker.name.replace("_", " "),
+            "meaning": marker.meaning,
+            "tip": f"{marker.meaning} (M{marker.number}{f', {unit}' * bool(unit)})",
+        }
+        for marker, unit in zip(MARKERS, units, strict=True)
+    ]
 
 
 def panels_view(session: Session) -> View:
@@ -108,7 +112,7 @@ def _sheep(session: Session) -> View | None:
         session.true_kinds(),
     )
     beliefs = found.probabilities[window, sheep] if window >= 0 else np.zeros(len(labels) - 1)
-    kind = recognised_kinds(session)[sheep]
+    kind, units = recognised_kinds(session)[sheep], session.analysis.units
 
     start, stride = max(session.frame - HISTORY, 0), session.settings.stride
     every = max(5 // stride, 1)
@@ -135,7 +139,7 @@ def _sheep(session: Session) -> View | None:
         "span": (start, max(session.frame, HISTORY // 4)),
         "traits": [
             {
-                "name": trait.replace("_", " "),
+                "name": trait.replace("_", " ") + f" ({units.speed})" * (trait == "speed"),
                 "now": "not measured"
                 if np.isnan(latest[0, i])
                 else f"{latest[0, i]:.2f} ± {latest[1, i]:.2f}",
@@ -146,7 +150,10 @@ def _sheep(session: Session) -> View | None:
             }
             for i, trait in enumerate(TRAITS)
         ],
-        "markers": [spell(value) for value in recent_markers(session)[-1, sheep]],
+        "markers": [
+            spell(value, marker.unit_in(units))
+            for marker, value in zip(MARKERS, recent_markers(session)[-1, sheep], strict=True)
+        ],
     }
 
 

@@ -38,11 +38,10 @@ def player_view(session: Session) -> View:
 
 
 def _clock(session: Session) -> str:
-    model, frame, dt = session.model, session.frame, session.saved.tracks.dt
+    model, frame = session.model, session.frame
     if model is None:
-        return f"Replay · step {frame:,} of {session.last:,}" + (
-            f" · {frame * dt:,.1f} s" * (dt != 1)
-        )
+        elapsed = session.saved.tracks.elapsed(frame)
+        return f"Replay · step {frame:,} of {session.last:,}" + f" · {elapsed}" * bool(elapsed)
     if frame < session.last:
         return f"Looking back · step {frame:,} of {session.last:,}"
     endings = {True: " · the flock is home", False: " · out of time", None: ""}
