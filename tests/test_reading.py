@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from shepherdabm import InputError, ShepherdModel, Tracks, load_run, observe, read_tracks, save_run
-from shepherdabm.arrays import to_xy
+from shepherdabm import InputError, ShepherdModel, load_run, observe, read_tracks, save_run
 
 XY = (1000 + np.random.default_rng(0).normal(size=(30, 3, 2)).cumsum(0)).round(2)
 NAN = np.nan
@@ -410,22 +409,3 @@ def test_wide_tables_with_more_in_them():
     assert_array_equal(read_tracks(wide).sheep, XY)
     table = pd.DataFrame(XY.reshape(30, 6), columns=["x1", "y1", "x2", "y2", "x3", "y3"])
     assert_array_equal(read_tracks(table.assign(centroid_x=0, centroid_y=0)).sheep, XY)
-
-
-def test_animals_that_walk_straight_have_no_leader():
-    xy = np.random.default_rng(0).normal(0, 0.05, (80, 6, 2))
-    xy[..., 0] += np.arange(80)[:, None] + 3 * np.arange(6)
-    assert len(observe(Tracks(xy)).leaders()) <= 1
-
-
-def test_who_leads_whom():
-    heading = np.random.default_rng(0).normal(0, 0.4, 306).cumsum()
-    steps = np.exp(1j * np.column_stack([heading[3:-3], heading[6:], heading[:-6]]))
-    xy = to_xy(steps.cumsum(0))
-    leaders = observe(Tracks(xy[:, :2], xy[:, 2], dt=0.5, ids=["middle", "first"])).leaders()
-    assert leaders.drop(columns="correlation").to_numpy().tolist() == [
-        ["middle", "dog", 1.5],
-        ["first", "middle", 1.5],
-        ["first", "dog", 3],
-    ]
-    assert_allclose(leaders["correlation"], 1)

@@ -4,12 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from shepherdabm.checks import Choice
+import pandas as pd
+
+from shepherdabm.checks import Choice, count
 from shepherdabm.cli.words import findings
 from shepherdabm.markers import SHAPE
-from shepherdabm.markers.leading import MAX_ANIMALS
-from shepherdabm.observation import observe
+from shepherdabm.observation import Report, observe
 from shepherdabm.parameters import LAYOUTS
+from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
 from shepherdabm.recordings import check_folder, open_run, saving, write_run, write_table
 
 
@@ -29,10 +31,9 @@ def main(
         run = replace(run, tracks=replace(run.tracks, world=LAYOUTS[layout].world, notes=notes))
     report = observe(run.tracks, **run.settings, progress=True)
 
-    shape = ", ".join(
-        f"{name} {value:.4g}" for name, value in report.flock[1:][list(SHAPE)].mean().items()
-    )
-    lines = [*run.tracks.notes, *findings(report), f"Mean {shape}"]
+    tables = {"leaders": report.leaders()} if run.tracks.n_sheep <= MAX_SHEEP else {}
+    lines = [*run.tracks.notes, *findings(report), _shape(report)]
+    lines.append(_leaders(report, tables.get("leaders")))
     if not len(report.window_ends):
         lines.append(
             f"There are no markers: a window needs {report.settings.window} frames (see --window)."
@@ -41,11 +42,31 @@ def main(
     if out:
         from shepherdabm.plots.observation import observation_page  # matplotlib is slow to import
 
-        leaders = report.leaders() if run.tracks.n_sheep <= MAX_ANIMALS else None
+        tables |= {"lead_scores": report.lead_scores(), "chance": report.chance()}
         title = files[0].resolve().name + f" and {len(files) - 1} more" * (len(files) > 1)
         with saving(out) as scratch:
             write_run(run, report, scratch)
-            if leaders is not None:
-                write_table(leaders, scratch / "leaders.csv")
-            observation_page(report, title, run.truth, leaders).save(scratch / "report.html")
+            for name, table in tables.items():
+                write_table(table, scratch / f"{name}.csv")
+            observation_page(report, title, run.truth, **tables).save(scratch / "report.html")
         print(f"Saved in {out}; open {out / 'report.html'}")
+
+
+def _shape(report: Report) -> str:
+    means = report.flock[1:][list(SHAPE)].mean()
+    units = {"spread": f" ({report.tracks.units.length})"}
+    return "Mean " + ", ".join(
+        f"{name} {value:.4g}{units.get(name, '')}" for name, value in means.items()
+    )
+
+
+def _leaders(report: Report, leaders: pd.DataFrame | None) -> str:
+    if leaders is None:
+        return f"Leaders are sought among up to {MAX_SHEEP} sheep."
+    if leaders.empty:
+        return NONE_FOUND
+    best = leaders.sort_values(["p_value", "correlation"], ascending=[True, False]).iloc[0]
+    return (
+        f"Found a leader in {count(len(leaders), 'pair')}. The clearest: {best['leader']} leads "
+        f"{best['follower']} by {report.tracks.units.duration(best['lag'])} (p = {best['p_value']:.2g})."
+    )

@@ -1,35 +1,37 @@
-"""Who leads whom, by the delay at which two animals' headings match best (Nagy et al. 2010)."""
+"""Headings compared at a delay, for every two animals (Nagy et al. 2010)."""
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, chunks, divide, to_xy
+from shepherdabm.arrays import EPS, Array, divide
 
-MAX_ANIMALS = 500
-WEAKEST_MATCH = 0.3
 FEWEST_STEPS = 10  # in which both move
 
 
-def best_lags(sheep: Array, dog: Array, max_lag: int) -> tuple[Array, Array]:
-    """For each two of the sheep and then the dog: by how many frames the first one's heading comes
-    before the second's, and the mean cosine between them at that lag. The lag is 0 unless it is clear."""
-    n_steps, n_animals = len(sheep) - 1, sheep.shape[1] + 1
-    max_lag = min(max_lag, n_steps // 4)
-    sums, counts = np.zeros((2, max_lag + 1, n_animals, n_animals))
-    for some in chunks(n_steps, 200_000 // n_animals):
-        frames = slice(some.start, some.stop + max_lag + 1)
-        step = np.diff(np.column_stack([sheep[frames], dog[frames]]), axis=0)
-        moves = np.abs(step) > EPS
-        heading = to_xy(np.sign(np.where(moves, step, 0)).T.copy()).reshape(n_animals, -1)
-        moves = moves.T.astype(float)
-        for lag in range(min(max_lag + 1, len(step))):
-            n = min(some.stop - some.start, len(step) - lag)
-            sums[lag] += heading[:, : 2 * n] @ heading[:, 2 * lag : 2 * (lag + n)].T
-            counts[lag] += moves[:, :n] @ moves[:, lag : lag + n].T
-    ahead = divide(sums, counts * (counts >= FEWEST_STEPS), otherwise=-1).round(9)
-    match = np.concatenate([ahead.mT[:0:-1], ahead])  # from the most negative lag up
-    best = match.argmax(axis=0)[None]
-    peak, mirrored = (np.take_along_axis(curve, best, axis=0)[0] for curve in (match, match[::-1]))
-    # Animals that walk straight match at every lag. Chance then picks the peak, and shows as
-    # roughness from one lag to the next.
-    roughness = np.median(np.abs(np.diff(match, 2, axis=0)), axis=0) if max_lag else np.inf
-    return np.where(peak - mirrored > 3 * roughness + EPS, best[0] - max_lag, 0), peak
+def headings(points: Array) -> Array:
+    """(N, T - 1) unit steps of (T, N) points: zero where an animal stands or is missing."""
+    found = np.zeros((points.shape[1], len(points) - 1), np.complex64)
+    for heading, path in zip(found, points.T, strict=True):
+        step = np.diff(path)
+        heading[:] = np.sign(np.where(np.abs(step) > EPS, step, 0))
+    return found
+
+
+def lagged_products(series: Array, lag: int) -> Array:
+    """(N, N) sums over time of one of (N, T) series times another, `lag` steps later."""
+    return series[:, : series.shape[1] - lag] @ series[:, lag:].T
+
+
+def best_lags(points: Array, max_lag: int) -> tuple[Array, Array]:
+    """For each two of (T, N) points: the lag, of either sign, at which the second one's heading
+    best matches the first one's, and the mean cosine between them there."""
+    heading = headings(points)
+    xy = heading.view(np.float32)  # (N, 2 (T - 1)), so that a product of rows is a sum of cosines
+    moves = (heading != 0).astype(np.float32)
+    best, peak = np.zeros((len(xy), len(xy)), int), np.full((len(xy), len(xy)), -np.inf)
+    for lag in range(max_lag + 1):
+        counts = lagged_products(moves, lag)
+        ahead = divide(lagged_products(xy, 2 * lag), counts * (counts >= FEWEST_STEPS), -1)
+        for signed, match in ((lag, ahead), (-lag, ahead.T)):
+            best[match > peak] = signed
+            np.maximum(peak, match, out=peak)
+    return best, np.minimum(peak, 1)

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from shepherdabm.arrays import Array
 from shepherdabm.checks import Choice, InputError, Range
 from shepherdabm.kinds import SITUATIONS, TRAITS
-from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units, leading
+from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.observation.reasons import REASONS, Moment
 from shepherdabm.recognition import (
@@ -21,6 +21,9 @@ from shepherdabm.recognition import (
     interaction_shares,
     recognise_flocks,
 )
+from shepherdabm.recognition.chance import TESTED, chance_levels
+from shepherdabm.recognition.lead_scores import lead_scores
+from shepherdabm.recognition.leaders import MAX_SHEEP, find_leaders
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
@@ -179,23 +182,39 @@ class Report:
         """Who leads whom by lagged heading, over the whole run, the dog included.
 
         A row for each pair in which the follower's heading best matches the leader's of some time
-        earlier, with a mean cosine of 0.3 or more. `max_lag` is in frames, by default the window.
+        earlier, with a mean cosine of 0.3 or more, and repeats its turns more than chance allows.
+        `p_value` is adjusted for all the lags and pairs tried, and is at most 0.05. `max_lag` is
+        in frames, by default the window, and `lag` is in the tracks' time.
         """
-        Range(1, leading.MAX_ANIMALS).check(
-            "the number of sheep to find leaders among", self.tracks.n_sheep
+        Range(1, MAX_SHEEP).check("the number of sheep to find leaders among", self.tracks.n_sheep)
+        found = find_leaders(self._animals(), self._check_lag(max_lag))
+        names = pd.array(self.tracks.names, dtype="str")
+        return pd.DataFrame(found._asdict()).assign(
+            leader=names[found.leader],
+            follower=names[found.follower],
+            lag=found.lag * self.tracks.dt,
         )
-        max_lag = (
-            self.settings.window
-            if max_lag is None
-            else Range(1, 1000, whole=True).check("max_lag", max_lag)
-        )
-        lag, match = leading.best_lags(*self.tracks.points()[:2], max_lag)
-        pairs = leader, follower = np.nonzero((lag > 0) & (match >= leading.WEAKEST_MATCH))
-        names = np.array(self.tracks.names, object)
-        columns = {"leader": names[leader], "follower": names[follower]}
-        return pd.DataFrame(
-            columns | {"lag": lag[pairs] * self.tracks.dt, "correlation": match[pairs]}
-        )
+
+    def lead_scores(self, max_lag: int | None = None) -> pd.DataFrame:
+        """A row for each animal, the dog included: its `score` with a 95% interval.
+
+        The score is how much better the others' headings match its earlier ones than its later
+        ones, as a mean cosine over lags of up to `max_lag` frames. Above 0 it leads.
+        """
+        scores = lead_scores(self._animals(), self._check_lag(max_lag))
+        return pd.DataFrame({"animal": self.tracks.names} | scores._asdict())
+
+    def chance(self, *, seed: int = 0) -> pd.DataFrame:
+        """A row for each marker of transfer and influence: its mean over the run, against chance.
+
+        `chance` is its level with the animals shifted in time, `low` and `high` bound what chance
+        gives, and `p_value` is adjusted for trying all the markers. `verdict` is "above chance",
+        "at chance", "below chance" or "not tested".
+        """
+        seed = Range(0, 2**63, whole=True).check("seed", seed)
+        found = chance_levels(*self.tracks.points()[:2], self.settings, seed)
+        markers = [MARKER_NAMES[number - 1] for number in TESTED]
+        return pd.DataFrame({"marker": markers} | found._asdict() | {"verdict": found.verdicts})
 
     def why(self, label: str, frame: int | None = None, *, sheep: Any = None) -> str:
         """The evidence for a label at a frame, by default the last, in plain words.
@@ -218,6 +237,16 @@ class Report:
         """A frame of this run. None is the last."""
         last = self.tracks.n_frames - 1
         return last if frame is None else Range(0, last, whole=True).check("frame", frame)
+
+    def _check_lag(self, max_lag: int | None) -> int:
+        if max_lag is None:
+            return self.settings.window
+        return Range(1, 1000, whole=True).check("max_lag", max_lag)
+
+    def _animals(self) -> Array:
+        """(T, animals) points, in the order of `tracks.names`."""
+        sheep, dog, _ = self.tracks.points()
+        return sheep if self.tracks.dog is None else np.column_stack([sheep, dog])
 
     def _per_sheep(self, columns: dict[str, Any]) -> pd.DataFrame:
         n_sheep = self.tracks.n_sheep

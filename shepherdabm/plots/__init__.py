@@ -2,18 +2,19 @@
 
 from shepherdabm.plots.charts import (
     plot_association,
-    plot_leaders,
     plot_markers,
     plot_situations,
     plot_traits,
 )
 from shepherdabm.plots.field import animate, plot_field, plot_tracks
+from shepherdabm.plots.leaders import plot_lead_scores, plot_leaders
 from shepherdabm.plots.sweeps import plot_summary
 
 __all__ = [
     "animate",
     "plot_association",
     "plot_field",
+    "plot_lead_scores",
     "plot_leaders",
     "plot_markers",
     "plot_situations",

@@ -1,10 +1,15 @@
 """What every plot starts from."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+
+from shepherdabm.tracks import Tracks
+
+MOST_NAMES = 42  # that fit along an axis
 
 
 def plain_text() -> Any:
@@ -23,6 +28,16 @@ def axes(ax: Any, size: tuple[float, float], **grid: Any) -> Any:
 def blank(size: tuple[float, float], **grid: Any) -> Any:
     """Axes on a figure that pyplot does not know, for drawing to a file."""
     return Figure(size, layout="constrained").subplots(**grid)
+
+
+def name_ticks(axis: Any, names: Sequence[Any], **style: Any) -> None:
+    """Name the rows of a picture, or as many as fit. Row numbers would be taken for ids."""
+    rows = range(0, len(names), -(-len(names) // MOST_NAMES) or 1)
+    axis.set_ticks(rows, [str(names[row]) for row in rows], fontsize=7, parse_math=False, **style)
+
+
+def time_label(tracks: Tracks) -> str:
+    return f"time since the start ({tracks.units.time})"
 
 
 def legend(owner: Any, colours: dict[str, str], **options: Any) -> None:

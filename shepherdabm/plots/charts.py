@@ -9,16 +9,16 @@ from shepherdabm.arrays import EPS, divide
 from shepherdabm.checks import Choice
 from shepherdabm.drawing.palette import SITUATION_COLOURS, kind_colours
 from shepherdabm.kinds import SITUATIONS, TRAITS, UNKNOWN
-from shepherdabm.markers import MARKER_NAMES, in_time_units
+from shepherdabm.markers import MARKER_NAMES, MARKERS, in_time_units
 from shepherdabm.observation import Report
-from shepherdabm.plots.axes import axes, legend, plain_text
+from shepherdabm.plots.axes import MOST_NAMES, axes, legend, name_ticks, plain_text, time_label
 from shepherdabm.recognition.association import strongest_ties
 from shepherdabm.truth import Truth
 
-MOST_NAMES = 40  # sheep that can be named along an axis
 MOST_COLUMNS = 2000
 
 
+@plain_text()
 def plot_situations(report: Report, truth: Truth | None = None, ax: Any = None) -> Any:
     """The recognised situation as a ribbon, below the true one if that is given."""
     ax = axes(ax, (9, 1.8))
@@ -33,8 +33,10 @@ def plot_situations(report: Report, truth: Truth | None = None, ax: Any = None) 
         aspect="auto",
         interpolation="nearest",
     )
-    ax.set(yticks=range(len(ribbons)), yticklabels=list(ribbons), xlabel="time since the start")
-    legend(ax, SITUATION_COLOURS, ncols=5, loc="lower left", bbox_to_anchor=(0, 1))
+    ax.set(yticks=range(len(ribbons)), yticklabels=list(ribbons), xlabel=time_label(report.tracks))
+    legend(
+        ax, SITUATION_COLOURS, ncols=len(SITUATION_COLOURS), loc="lower left", bbox_to_anchor=(0, 1)
+    )
     return ax
 
 
@@ -46,9 +48,14 @@ def plot_markers(
     for one sheep or for the flock's mean."""
     values = report.findings.markers[:: len(report.window_ends) // MOST_COLUMNS + 1]
     if marker is not None:
-        marker = Choice(MARKER_NAMES).check("marker", marker)
-        grid = in_time_units(values, report.tracks.dt)[..., MARKER_NAMES.index(marker)]
-        return heat_map(report, grid, report.tracks.ids, marker.replace("_", " "), axes(ax, (9, 4)))
+        place, tracks = (
+            MARKER_NAMES.index(Choice(MARKER_NAMES).check("marker", marker)),
+            report.tracks,
+        )
+        grid = in_time_units(values, tracks.dt)[..., place]
+        return heat_map(
+            report, grid, tracks.ids, MARKERS[place].label(tracks.units), axes(ax, (9, 4))
+        )
     values = values if sheep is None else values[:, [report.place_of(sheep)]]
     grid = divide(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
     low, high = np.fmin.reduce(grid, initial=np.nan), np.fmax.reduce(grid, initial=np.nan)
@@ -73,12 +80,12 @@ def heat_map(report: Report, grid: Any, names: Any, meaning: str, ax: Any) -> An
     cells = grid.T if len(grid) else np.full((len(names), 1), np.nan)
     image = ax.imshow(cells, extent=extent, aspect="auto", interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, label=meaning, fraction=0.03, pad=0.01)
-    if len(names) <= len(MARKER_NAMES):
-        ax.set_yticks(range(len(names)), map(str, names), fontsize=7, parse_math=False)
-    ax.set_xlabel("time since the start")
+    name_ticks(ax.yaxis, names)
+    ax.set_xlabel(time_label(tracks))
     return ax
 
 
+@plain_text()
 def plot_traits(report: Report, sheep: Any, truth: Truth | None = None, ax: Any = None) -> Any:
     """One sheep's estimated traits with two standard errors, on four axes. The truth is dashed."""
     panels, place, dt = (
@@ -95,29 +102,11 @@ def plot_traits(report: Report, sheep: Any, truth: Truth | None = None, ax: Any 
         panel.plot(times, values[i])
         if truth:
             panel.plot(frames * dt, truth.weights_at(frames, place)[:, i], "k--", lw=1)
-        panel.set(title=TRAITS[i].replace("_", " "), ylim=(0, 1.2 * panel.get_ylim()[1]))
+        unit = f" ({report.tracks.units.speed})" if TRAITS[i] == "speed" else ""
+        panel.set(title=TRAITS[i].replace("_", " ") + unit, ylim=(0, 1.2 * panel.get_ylim()[1]))
+    for panel in np.ravel(panels)[-2:]:
+        panel.set_xlabel(time_label(report.tracks))
     return panels
-
-
-@plain_text()
-def plot_leaders(report: Report, ax: Any = None, leaders: Any = None) -> Any:
-    """How long each animal's heading comes before each other's, with the usual leader at the top."""
-    ax, names = axes(ax, (7, 6)), report.tracks.names
-    lags = (report.leaders() if leaders is None else leaders).pivot(
-        index="leader", columns="follower", values="lag"
-    )
-    lags = lags.reindex(index=names, columns=names).astype(float).fillna(0)
-    lags -= lags.T
-    order = lags.sum(axis=1).sort_values(ascending=False, kind="stable").index
-    limit = lags.max(axis=None) or 1
-    image = ax.imshow(
-        lags.loc[order, order], "PuOr_r", clim=(-limit, limit), interpolation="nearest"
-    )
-    ax.figure.colorbar(image, ax=ax, label="time by which the row leads the column", fraction=0.04)
-    if len(names) <= MOST_NAMES:
-        ax.set_xticks(range(len(names)), order, fontsize=7, rotation=90, parse_math=False)
-        ax.set_yticks(range(len(names)), order, fontsize=7, parse_math=False)
-    return ax
 
 
 @plain_text()

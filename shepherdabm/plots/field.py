@@ -36,7 +36,7 @@ def plot_tracks(tracks: Tracks, ax: Any = None) -> Any:
     )
     ax.scatter(*tracks.sheep[-1].T, c=colours, s=18, zorder=3)
     ax.plot(*to_xy(dog[::every]).T, "k", lw=1, marker="s", markevery=[-1])
-    ax.set(xlabel="x", ylabel="y", adjustable="datalim")
+    ax.set(adjustable="datalim", **_axis_labels(tracks))
     return ax
 
 
@@ -47,7 +47,7 @@ def plot_field(
     """One frame, coloured by recognised type. With the truth, wrong labels are crossed."""
     ax, frame = axes(ax, (6, 6)), report.check_frame(frame)
     _Scene(ax, report, truth, follow=True).show(frame)
-    ax.set_title(_caption(report, frame))
+    ax.set(title=_caption(report, frame), **_axis_labels(report.tracks))
     legend(ax, _shown_kinds(report))
     return ax
 
@@ -136,8 +136,13 @@ def _ground(ax: Any, tracks: Tracks) -> None:
         ax.plot(*goal[:2], "+", color="#00775a")
 
 
+def _axis_labels(tracks: Tracks) -> dict[str, str]:
+    return {f"{axis}label": f"{axis} ({tracks.units.length})" for axis in "xy"}
+
+
 def _caption(report: Report, frame: int) -> str:
-    return f"Step {frame:,}: {SITUATIONS[report.findings.situation[frame]]}"
+    elapsed = report.tracks.elapsed(frame)
+    return f"Step {frame:,}{f' ({elapsed})' * bool(elapsed)}: {SITUATIONS[report.findings.situation[frame]]}"
 
 
 def _shown_kinds(report: Report) -> dict[str, str]:
