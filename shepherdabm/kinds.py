@@ -8,8 +8,8 @@ from shepherdabm.checks import Range
 
 UNKNOWN = "unknown"  # there is too little evidence to say
 UNFAMILIAR = "unfamiliar"  # there is evidence, and no known type fits it
-SITUATIONS = ("approaching", "collecting", "driving", "finished", UNKNOWN)
-APPROACHING, COLLECTING, DRIVING, FINISHED, UNSEEN = range(len(SITUATIONS))
+SITUATIONS = ("approaching", "collecting", "driving", "finished", "idle", UNKNOWN)
+APPROACHING, COLLECTING, DRIVING, FINISHED, IDLE, UNSEEN = range(len(SITUATIONS))
 
 
 class Weights(NamedTuple):

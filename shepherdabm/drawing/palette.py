@@ -18,7 +18,7 @@ KIND_COLOURS = {
 }
 SPARE_COLOURS = ("#882255", "#44AA99", "#332288", "#999933", "#AA4499")
 SITUATION_COLOURS = dict(
-    zip(SITUATIONS, ("#BBBBBB", "#DDAA33", "#004488", "#BB5566", "#EEEEEE"), strict=True)
+    zip(SITUATIONS, ("#BBBBBB", "#DDAA33", "#004488", "#BB5566", "#44AA99", "#EEEEEE"), strict=True)
 )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from shepherdabm.arrays import Array
 from shepherdabm.checks import Choice, InputError, check_option
 from shepherdabm.forces import collecting_point, driving_point
-from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING
+from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, IDLE
 from shepherdabm.parameters import LAYOUTS, STEP_BACK, Parameters
 from shepherdabm.truth import DOG, DOG_SETTINGS
 
@@ -96,6 +96,8 @@ class Dog(mesa.Agent):
         point, fence = self.point + self.speed * direction, self.world.fence
         if fence is not None and not (0 <= point.real <= fence and 0 <= point.imag <= fence):
             point = complex(min(max(point.real, 0), fence), min(max(point.imag, 0), fence))
+        if self.speed == 0:
+            return IDLE, aim, point
         return MODES[mode] if distance < self.world.sensing_radius else APPROACHING, aim, point
 
 

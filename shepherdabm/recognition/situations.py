@@ -1,8 +1,9 @@
 """The situation in each frame, read from what the dog does.
 
-The observer works out where a dog would run to collect and where to drive, and a classifier
-compares the dog's last steps with both. It is never told how far a sheep must stray: it learns
-that, for each dog, from the steps that leave no doubt.
+`conduct` says whether the dog is herding at all. If it is, the observer works out where a dog
+would run to collect and where to drive, and a classifier compares the dog's last steps with both.
+It is never told how far a sheep must stray: it learns that, for each dog, from the steps that
+leave no doubt.
 """
 
 from typing import NamedTuple
@@ -11,14 +12,15 @@ import numpy as np
 
 from shepherdabm.arrays import EPS, Array, carry_forward
 from shepherdabm.forces import collecting_point, driving_point
-from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, UNSEEN
+from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, IDLE, UNSEEN
+from shepherdabm.recognition.conduct import AT_WORK, BESIDE, CONDUCT, Conduct, ConductReader
 from shepherdabm.recognition.network import Classifier
 from shepherdabm.tracks import Tracks
 from shepherdabm.world import World
 
-AT_WORK = -1  # collecting or driving: the classifier decides
 TIGHT = 0.85  # of r_a sqrt(m): a flock within this of its centre has no stray
-CONDUCT = ("nearest",)  # measures of the dog that are kept, for reasons to quote
+GATHERED = 0.25  # of r_s: a flock whose spread is less shows the scale of the tracks
+LEG_RANGE = 1.4, 1.8  # of that spread
 N_CUES = 15
 CLEAR = 0.5  # radians by which a step must favour one aim to show the dog's mind
 # What it showed is kept twice: coarsely for a short time, and finely for long.
@@ -51,6 +53,8 @@ class SituationReader:
         reach = World.sensing_radius * scale / World.separation_radius
         self.spacing = world.separation_radius if world else scale
         self.reach = world.sensing_radius if world else reach
+        self._conduct: ConductReader | None = None
+        self._n_frames = 0
         self._out = np.zeros(n_sheep, bool)
         self._cues = np.zeros((MEMORY - 1, N_CUES))
         self._habits = np.full((1, len(FADE)), -np.inf)
@@ -63,7 +67,8 @@ class SituationReader:
         if self.world is None:  # a flock that has all come to rest is still the dog's flock
             free |= ~free.any(axis=1, keepdims=True) & ~np.isnan(sheep)
 
-        watched = free[:-1].any(axis=1) & ~np.isnan(dog[:-1] + dog[1:])
+        in_view = free.any(axis=1) & ~np.isnan(dog)
+        watched = in_view[:-1] & in_view[1:]
         cues = np.zeros((len(watched), N_CUES))
         strayed, leaning = np.zeros((2, len(watched)))
         plain = np.full(len(watched), UNSEEN, np.int8)
@@ -77,12 +82,12 @@ class SituationReader:
         no_stray = (strayed[before] < np.log(TIGHT * packed)) & (
             self.goal is None or self.world is None
         )
-        plain[before] = np.where(
-            nearest < self.reach, np.where(no_stray, DRIVING, AT_WORK), APPROACHING
-        )
-        for frame in np.flatnonzero(~watched & free[1:].any(axis=1)):  # such as the first
-            if np.abs(sheep[frame + 1, free[frame + 1]] - dog[frame + 1]).min() >= self.reach:
-                plain[frame] = APPROACHING
+        worked, within_reach = free, nearest < self.reach
+        if self.world is None:  # sheep that stay put right beside the dog may be pinned
+            beside = np.abs(sheep - dog[:, None]) < BESIDE * self.spacing
+            worked, within_reach = free | beside, within_reach | beside[before].any(axis=1)
+        conduct = self._follow(np.where(worked, sheep, np.nan), dog, np.flatnonzero(in_view))
+        plain[before] = _plain(Conduct._make(conduct[before].T), within_reach, no_stray)
         plain[self._finished(sheep[1:], out[1:])] = FINISHED
 
         cues = np.concatenate([self._cues, cues])
@@ -92,9 +97,26 @@ class SituationReader:
         features[:, 2 + len(FADE) :] = (SUMMARIES @ recent).reshape(len(plain), -1)
         features[:, :2] = self.goal is not None, self.world is not None
         features[:, 2 : 2 + len(FADE)] = self._against_habit(strayed, leaning)
-        conduct = np.full((len(plain), len(CONDUCT)), np.nan)
-        conduct[before, 0] = nearest
         return Seen(plain, features, conduct, free[1:])
+
+    def _follow(self, sheep: Array, dog: Array, in_view: Array) -> Array:
+        """(T, C) the dog's conduct as of each new frame."""
+        conduct = np.full((len(dog), len(CONDUCT)), np.nan)
+        if len(in_view):
+            if self._conduct is None:
+                length = self._leg_length(sheep[in_view[0]])
+                self._conduct = ConductReader(length, self.reach, self.goal, self.world)
+            frames = self._n_frames - 1 + in_view
+            conduct[in_view] = self._conduct.see(frames, sheep[in_view], dog[in_view])
+        self._n_frames += len(dog) - 1
+        return conduct[1:]
+
+    def _leg_length(self, flock: Array) -> float:
+        """r_a. With no world that is a guess, which the first sight of a gathered flock corrects."""
+        spread = float(np.nanmean(np.abs(flock - np.nanmean(flock))))
+        if self.world is not None or not EPS < spread < GATHERED * self.reach:
+            return self.spacing
+        return min(max(self.spacing, LEG_RANGE[0] * spread), LEG_RANGE[1] * spread)
 
     def _out_of_play(self, sheep: Array, dog: Array) -> Array:
         """Sheep that have been in the pen or, with no world, that stay put as the dog comes near."""
@@ -168,6 +190,13 @@ class SituationReader:
         # With no goal the driving point is a guess, and no step is beyond doubt.
         leaning = unfenced * (angles[1] ** 2 - angles[0] ** 2) * (self.goal is not None)
         return np.array(cues).T, np.abs(nearest), np.log(furthest), leaning
+
+
+def _plain(conduct: Conduct, within_reach: Array, no_stray: Array) -> Array:
+    """The situations that a Conduct of arrays shows. No dog herds sheep that cannot sense it."""
+    near = np.where(no_stray, DRIVING, AT_WORK)
+    far = np.where(conduct.closing, APPROACHING, IDLE)
+    return np.where(conduct.verdict == AT_WORK, np.where(within_reach, near, far), conduct.verdict)
 
 
 def classify_situations(seen: Seen, classifier: Classifier) -> Array:

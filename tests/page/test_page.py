@@ -77,6 +77,13 @@ def test_colours_and_legend(page):
     expect(page.locator(".legend .ramp")).to_be_visible()
 
 
+def test_the_timelines_key_names_each_situation(page):
+    key = page.locator(".player .key")
+    for situation in ("approaching", "collecting", "driving", "finished", "idle"):
+        expect(key).to_contain_text(situation)
+    expect(key).not_to_contain_text("unknown")
+
+
 def test_stepping_by_button_and_key(page):
     user.restart(page, button(page, "Reset").click)
     button(page, "Step").click()

@@ -98,7 +98,7 @@ function render({ model, el }) {
     stale = false;
     paintTimeline(canvas, view());
     setText(clock, view().clock);
-    refill(key, view().situations.slice(0, 4), (all) => [
+    refill(key, view().situations.slice(0, -1), (all) => [
       ...all.map(([name, colour]) => h("span", {}, swatch(colour), name)),
       h("span", {}, "▾ label changed"),
       h("span", {}, h("b.change", {}, "◆"), " your change"),

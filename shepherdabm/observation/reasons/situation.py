@@ -2,26 +2,110 @@
 
 import numpy as np
 
-from shepherdabm.kinds import UNKNOWN
+from shepherdabm.arrays import EPS, Array
+from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, IDLE, UNSEEN
+from shepherdabm.observation.analysis import Analysis
 from shepherdabm.observation.reasons.moment import Moment
+from shepherdabm.recognition.conduct import SURE, Conduct
+from shepherdabm.recognition.legs import TARGETS
+
+VERDICTS = {
+    APPROACHING: "The dog is approaching.",
+    COLLECTING: "The dog is collecting.",
+    DRIVING: "The dog is driving.",
+    IDLE: "The dog is idle.",
+    UNSEEN: "It is not yet clear whether the dog is herding.",
+}
+COUNTED_UNITS = ("step", "frame", "time unit", "length unit")  # words, which take a plural
 
 
 def why_situation(moment: Moment) -> str:
     analysis, frame = moment.analysis, moment.frame
-    situation = analysis.labels(frame).situation
-    if situation == "finished":
-        return "The flock has reached the goal."
-    before = max(frame - 1, 0)
-    flock, dog = analysis.sheep[before, analysis.findings.free[before]], analysis.dog[before]
-    if situation == UNKNOWN or np.isnan(dog) or not len(flock):
-        return "No step of a dog has been seen here that says what it is doing."
-    if situation == "approaching":
-        return f"The nearest sheep is {np.abs(flock - dog).min():.0f} m from the dog, too far to sense it."
-    centre = flock.mean()
-    strayed = np.abs(flock - centre).max()
-    if situation == "collecting":
-        return f"The dog is making for the far side of a stray, {strayed:.0f} m from the flock's centre."
-    return (
-        f"The dog is working the back of the flock, {abs(dog - centre):.0f} m from its centre, "
-        f"and leaves the furthest sheep, {strayed:.0f} m out, alone."
+    findings = analysis.findings
+    situation, free = findings.situation[frame], findings.free[frame]
+    if situation == FINISHED:
+        return _arrival(analysis, analysis.sheep[frame])
+    if np.isnan(analysis.dog[frame]):
+        return "No dog is seen in this frame."
+    if not free.any():
+        return "No free sheep is seen in this frame."
+
+    sheep, dog = analysis.sheep[frame], analysis.dog[frame]
+    flock = sheep[free if analysis.world else ~np.isnan(sheep)]  # only a world says who is penned
+    place = (
+        f"{_length(analysis, np.abs(flock - dog).min())} from the nearest sheep and "
+        f"{_length(analysis, abs(flock.mean() - dog))} from the flock's centre"
     )
+    if frame == 0 or np.isnan(analysis.dog[frame - 1]) or not findings.free[frame - 1].any():
+        return f"The dog is {place}, but the frame before does not show both."
+    conduct = Conduct(*findings.conduct[frame].tolist())
+    sentences = [VERDICTS[situation], f"It is {place}.", _recent_legs(analysis, conduct)]
+    if situation in (COLLECTING, DRIVING):
+        sentences.append(_last_step(analysis, frame))
+    elif conduct.active and conduct.score <= SURE:
+        sentences.append(
+            f"Its score for moving with these sheep is {conduct.score:.1f}, "
+            f"and herding needs more than {SURE}."
+        )
+    return " ".join(sentences)
+
+
+def _arrival(analysis: Analysis, sheep: Array) -> str:
+    if analysis.world is not None and analysis.world.pen is not None:
+        return f"Every sheep has entered the pen: {len(sheep)} of {len(sheep)}."
+    assert analysis.goal is not None
+    distance = abs(complex(np.nanmean(sheep)) - analysis.goal)
+    return f"The flock's centre is {_length(analysis, distance)} from the goal."
+
+
+def _recent_legs(analysis: Analysis, conduct: Conduct) -> str:
+    duration = _amount((conduct.end - conduct.start) * analysis.dt, analysis.units.time)
+    run, headway, closed, flight = (
+        _length(analysis, abs(value))
+        for value in (conduct.run, conduct.headway, conduct.closed, conduct.flight)
+    )
+    if conduct.run <= EPS:
+        dog = "it went nowhere"
+    elif conduct.headway <= EPS:
+        dog = f"it covered {run} and made no headway toward the sheep"
+    else:
+        dog = f"it covered {run}, making {headway} toward {TARGETS[int(conduct.target)]}"
+        if abs(conduct.closed) > EPS:
+            dog += f" and ending {closed} {'nearer' if conduct.closed > 0 else 'further off'}"
+    if abs(conduct.flight) <= EPS:
+        sheep = "moved neither toward it nor away"
+    else:
+        sheep = f"moved {flight} {'away from' if conduct.flight > 0 else 'toward'} it"
+    return (
+        f"In the {duration} up to frame {conduct.end:,.0f} {dog}; the sheep closest to it {sheep}."
+    )
+
+
+def _last_step(analysis: Analysis, frame: int) -> str:
+    """What tells collecting from driving: the stray, and which way the dog went."""
+    flock, dog = (
+        analysis.sheep[frame - 1, analysis.findings.free[frame - 1]],
+        analysis.dog[frame - 1],
+    )
+    centre, step = flock.mean(), analysis.dog[frame] - dog
+    stray = flock[np.abs(flock - centre).argmax()]
+    strayed = (
+        f"the furthest free sheep was {_length(analysis, abs(stray - centre))} from the centre"
+    )
+    if abs(step) <= EPS:
+        return f"In the last step it stood still, and {strayed}."
+    to_stray, to_centre = np.abs(np.angle((np.array([stray, centre]) - dog) / step, deg=True))
+    return (
+        f"Before its last step {strayed}; the step was {to_stray:.0f}° off the line to that sheep "
+        f"and {to_centre:.0f}° off the line to the centre."
+    )
+
+
+def _length(analysis: Analysis, value: float) -> str:
+    return _amount(value, analysis.units.length)
+
+
+def _amount(value: float, unit: str) -> str:
+    """Three significant figures, whatever the scale."""
+    figure = np.format_float_positional(value, 3, fractional=False, trim="-")
+    return f"{figure} {unit}s" if unit in COUNTED_UNITS and figure != "1" else f"{figure} {unit}"

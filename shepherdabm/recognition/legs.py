@@ -1,0 +1,118 @@
+"""A run cut into legs, and how the dog and the sheep moved in each.
+
+A leg lasts until the dog or the flock has gone a set distance. So it means the same at any
+sampling rate, and jitter that is smaller than that distance makes no legs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shepherdabm.arrays import EPS, TINY, Array
+from shepherdabm.forces import driving_point
+from shepherdabm.world import World
+
+PATIENCE = 4  # times the usual duration, after which a leg ends because everyone has stalled
+# What a herding dog may be making for. With no goal, the last two are the centre.
+TARGETS = (
+    "the flock's centre",
+    "the nearest sheep",
+    "the sheep furthest from the centre",
+    "the sheep furthest from the goal",
+    "the point behind the flock",
+)
+
+
+class Leg(NamedTuple):
+    start: int  # frames, as the cutter counts them
+    end: int
+    stalled: bool
+    run: complex  # the dog's displacement
+    drift: complex  # that of the sheep near it: each weighs as its distance to the power of -4
+    flight: complex  # the same, turned so that straight away from the dog is 1
+    gap_before: float  # from the dog to the nearest sheep
+    gap: float
+    radius: float  # from the flock's centre to the furthest sheep
+    headway: list[float]  # how much nearer the dog's own move took it to each of TARGETS
+    closed: list[float]  # how much nearer it got, given that they moved too
+    n_grazing: int  # sheep that rest and stroll where the world says that they sense the dog
+
+
+class LegCutter:
+    """Follows one run. It may be fed a frame at a time or many, with the same result."""
+
+    def __init__(self, length: float, goal: complex | None, world: World | None) -> None:
+        self.length, self.goal, self.world = length, goal, world
+        self._usual = 1 / PATIENCE  # frames in a leg; the first is one step
+        self._start: tuple[int, complex, complex] | None = None  # frame, dog, centre
+        self._sheep = np.empty(0, complex)  # at that frame
+        self._dog: complex | None = None  # in the latest frame
+        self._rested: Array | bool = False  # for each sheep, through the leg before
+
+    def cut(self, frames: list[int], sheep: Array, dog: Array) -> list[Leg]:
+        """The legs that end in these frames, each of which has a dog and some of (T, N) sheep."""
+        present = ~np.isnan(sheep)
+        centres = np.add.reduce(sheep, axis=1, where=present) / present.sum(axis=1)
+        if self._start is None:
+            self._start, self._sheep = (frames[0], dog.item(0), centres.item(0)), sheep[0]
+        corners, rows, stalled = [self._start], [], []
+        for row, now in enumerate(zip(frames, dog.tolist(), centres.tolist(), strict=True)):
+            then = corners[-1]
+            duration, run, drift = now[0] - then[0], abs(now[1] - then[1]), abs(now[2] - then[2])
+            moved = max(run, drift) >= self.length - EPS
+            if moved or duration >= PATIENCE * self._usual:
+                if now[1] != self._dog:  # or a dog that stops would be given ever longer
+                    self._usual += (duration - self._usual) / 3
+                corners.append(now)
+                rows.append(row)
+                stalled.append(not moved)
+            self._dog = now[1]
+        if not rows:
+            return []
+        flocks = np.concatenate([self._sheep[None], sheep[rows]])
+        self._start, self._sheep = corners[-1], flocks[-1]
+        ends, dogs = [frame for frame, _, _ in corners], np.array([dog for _, dog, _ in corners])
+        measures = *self._measure(flocks, dogs), self._count_grazing(flocks, dogs)
+        return [*map(Leg, ends, ends[1:], stalled, *(values.tolist() for values in measures))]
+
+    def _count_grazing(self, sheep: Array, dog: Array) -> Array:
+        """A sheep counts when it moves after a rest, which shows that it was not simply lame."""
+        if self.world is None:
+            return np.zeros(len(dog) - 1, int)
+        senses = np.abs(sheep - dog[:, None]) < self.world.sensing_radius
+        senses &= self.world.clear_of_fence(sheep)
+        watched, still = senses[:-1] & senses[1:], sheep[:-1] == sheep[1:]
+        rests = np.empty(sheep.shape, bool)
+        rests[0], rests[1:] = self._rested, watched & still
+        self._rested = rests[-1]
+        return (rests[:-1] & watched & ~still).sum(axis=1)
+
+    def _measure(self, sheep: Array, dog: Array) -> tuple[Array, ...]:
+        """From `run` to `closed`, given the (L + 1, N) and (L + 1,) points around L legs."""
+        legs = np.arange(len(dog) - 1)
+        gaps = np.fmin.reduce(np.abs(sheep - dog[:, None]), axis=1)
+        run, steps = dog[1:] - dog[:-1], sheep[1:] - sheep[:-1]
+        # Everything is seen from halfway through the leg, so that jitter favours no direction.
+        halfway = dog[:-1] + run / 2
+        both = ~np.isnan(steps)  # the sheep that were there at both ends
+        flock = np.where(both, sheep[:-1] + steps / 2 - halfway[:, None], 0)
+        steps[~both] = 0
+        count = np.maximum(both.sum(axis=1), 1)
+        centre, centre_step = flock.sum(axis=1) / count, steps.sum(axis=1) / count
+        outward = np.abs(flock - centre[:, None]) * both
+        weights = both / (np.abs(flock) + EPS) ** 4
+        shares = steps * weights / (weights.sum(axis=1, keepdims=True) + TINY)
+
+        picked = [weights.argmax(axis=1), outward.argmax(axis=1)]
+        targets, moves = np.array([[centre] * len(TARGETS), [centre_step] * len(TARGETS)])
+        if self.goal is not None:
+            goal = self.goal - halfway
+            picked.append((np.abs(flock - goal[:, None]) * both).argmax(axis=1))
+            targets[-1] = driving_point(centre, goal, count, self.length)
+        targets[1 : 1 + len(picked)] = flock[legs, picked]
+        moves[1 : 1 + len(picked)] = steps[legs, picked]
+        halves = np.array([[run] * len(TARGETS), run - moves]) / 2
+        headway, closed = np.abs(targets + halves) - np.abs(targets - halves)
+
+        drift, flight = shares.sum(axis=1), np.vecdot(np.sign(flock), shares)
+        return run, drift, flight, gaps[:-1], gaps[1:], outward.max(axis=1), headway.T, closed.T
