@@ -1,4 +1,4 @@
-"""Marks a Report against the truth."""
+"""Marks a Report against the truth, as far as the truth can be known from positions."""
 
 from collections import Counter
 from functools import cached_property
@@ -7,15 +7,19 @@ from typing import Any
 import numpy as np
 
 from shepherdabm.arrays import EPS, Array
-from shepherdabm.kinds import COLLECTING, DRIVING
+from shepherdabm.kinds import COLLECTING, DRIVING, TRAITS, UNFAMILIAR, UNKNOWN
 from shepherdabm.observation import Report
 from shepherdabm.recognition.scenarios import NO_SCENARIO, scenario_counts
+from shepherdabm.recognition.vetting import twins
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import Truth
 from shepherdabm.world import World
 
 WARM_UP = 50  # reacting steps, from which a sheep's type is scored
+FEWEST_CROWDED = 10  # of them, if its label hangs on its separation
+NEAR = 0.2  # in every trait: a sheep so near a type may be called that type, or unfamiliar
 SCORES = ("situation_accuracy", "type_accuracy", "scenario_accuracy")
+ERRORS = tuple(f"{trait}_error" for trait in TRAITS)
 
 
 def reacting_steps(sheep: Array, dog: Array, world: World) -> Array:
@@ -44,24 +48,48 @@ def balanced_accuracy(found: Array, true: Array) -> float:
     )
 
 
+def are_right(found: Array, truth: Truth, frames: Any) -> Array:
+    """For (..., N) labels at some frames. A sheep that is no known type may also be called one
+    that it is near or, if it has a rule of its own, "unknown"."""
+    true, weights = truth.kinds_at(frames), truth.weights_at(frames)
+    right, strange = found == true, true == UNFAMILIAR
+    if strange.any():
+        own_rule = np.isin(truth.birth_kinds, truth.own_rule)
+        right |= strange & own_rule & (found == UNKNOWN)
+        for kind, theirs in truth.known.items():
+            near = (np.abs(weights - theirs) <= NEAR * np.maximum(weights, theirs)).all(axis=-1)
+            right |= strange & ~own_rule & near & (found == kind)
+    return right
+
+
+def can_be_known(truth: Truth, frames: Array, n_reacted: Array, n_crowded: Array) -> Array:
+    """(frames, N). Only crowding shows a sheep's separation, so only crowding tells a type from
+    its twin, or shows that a sheep is none of the types."""
+    has_twin = twins(np.array(list(truth.known.values()))).sum(axis=1) > 1
+    hangs = np.isin(truth.kinds_at(frames), [*np.array(list(truth.known))[has_twin], UNFAMILIAR])
+    return (n_reacted >= WARM_UP) & (~hangs | (n_crowded >= FEWEST_CROWDED))
+
+
 class Marks:
     """A Report beside the truth, window by window. `tracks` are the true ones, without noise."""
 
     def __init__(self, report: Report, truth: Truth, tracks: Tracks | None = None) -> None:
-        self.report, self.truth = report, truth
+        self.report, self.truth, ends = report, truth, report.window_ends
         self.found = np.array(report.recogniser.labels)[report.kinds]  # (windows, sheep)
-        self.true = truth.kinds_at(report.window_ends)
-        self.right = self.found == self.true
+        self.true, self.right = truth.kinds_at(ends), are_right(self.found, truth, ends)
         self.n_reacted = reacted(tracks or report.tracks).cumsum(axis=0)  # (frames, sheep)
-        self.scored = self.n_reacted[report.window_ends] >= WARM_UP
+        self.n_crowded = report.findings.checks["n_crowded"]  # (windows, sheep)
+        self.scored = can_be_known(truth, ends, self.n_reacted[ends], self.n_crowded)
         self.flock_scored = self.scored.all(axis=1)
 
     @cached_property
     def true_scenarios(self) -> Array:
+        """By the labels that are right, and by the truth for the rest."""
         kinds = tuple(self.report.recogniser.kinds)
         known = scenario_counts(kinds, self.true.shape[1])
-        counts = (Counter[str](row) for row in self.true.tolist())
-        keys = ((*(count[kind] for kind in kinds), count["unfamiliar"]) for count in counts)
+        labels = np.where(self.right & (self.found != UNKNOWN), self.found, self.true)
+        counts = (Counter[str](row) for row in labels.tolist())
+        keys = ((*(count[kind] for kind in kinds), count[UNFAMILIAR]) for count in counts)
         return np.array([known.get(key, NO_SCENARIO) for key in keys], object)
 
     def scores(self) -> dict[str, float]:
@@ -70,3 +98,10 @@ class Marks:
         scenarios = self.report.scenarios["scenario"].to_numpy() == self.true_scenarios
         shares = situations, self.right[self.scored], scenarios[self.flock_scored]
         return dict(zip(SCORES, map(mean, shares), strict=True))
+
+
+def trait_errors(report: Report, truth: Truth) -> dict[str, float]:
+    """Each trait's mean absolute error in the last window, over the sheep for which it is given."""
+    true = truth.weights_at(report.window_ends[-1:])
+    errors = np.abs(report.findings.traits[-1:, :, 0] - true).reshape(-1, len(TRAITS)).T
+    return {name: mean(each[~np.isnan(each)]) for name, each in zip(ERRORS, errors, strict=True)}

@@ -52,6 +52,10 @@ class World(Constants):
         x, y, radius = self.pen
         return np.abs(points - complex(x, y)) <= radius
 
+    def cornered(self, points: Array) -> Array:
+        """Which points are in a corner of the fence, where an animal can push and get nowhere."""
+        return np.isin(to_xy(points), [] if self.fence is None else [0, self.fence]).all(axis=-1)
+
     def clear_of_fence(self, points: Array, margin: float = 0.0) -> Array:
         """Which points lie more than `margin` inside the fence. Missing ones do not."""
         if self.fence is None:

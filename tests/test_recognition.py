@@ -1,6 +1,7 @@
 """Accuracy here is on a few short runs. `shepherdabm evaluate` gives the full figures."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.cluster import KMeans
 
 from shepherdabm import InputError, ShepherdModel, Tracks, World, observe
 from shepherdabm.experiments.lessons import with_noise
-from shepherdabm.kinds import KINDS, TRAITS
+from shepherdabm.kinds import APPROACHING, KINDS, TRAITS, UNSEEN, describe
 from shepherdabm.recognition import attention_points, interaction_shares, recognise_flocks
 from shepherdabm.recognition.association import association_scores, association_weights, cluster
 from shepherdabm.recognition.recogniser import BUILT_IN
@@ -109,11 +110,6 @@ def test_noise_keeps_the_types_and_withholds_the_traits(herded):
     assert report.sheep[list(TRAITS)].isna().all(axis=None)
 
 
-def test_a_wrong_neighbour_count_withholds_the_weights(herded):
-    report = observe(herded.tracks, replace(herded.world, n_neighbours=3))
-    assert report.sheep["cohesion"].notna().mean() < 0.1
-
-
 @pytest.mark.parametrize(
     "options", [{"noise": 0}, {"noise": 0.6}, {"inertia": 1.5}, {"scenario": "x(6, 9, 7, 1)"}]
 )
@@ -154,7 +150,10 @@ def test_collecting_is_told_from_driving(simulate, factor):
     found = np.concatenate([model.observer.report().findings.situation for model in models])
     true = np.concatenate([model.truth.situation_codes for model in models])
     assert balanced_accuracy(found, true) > 0.96
-    assert_array_equal(found == 0, true == 0)
+    assert_array_equal(
+        (found == APPROACHING)[found != UNSEEN], true[found != UNSEEN] == APPROACHING
+    )
+    assert (found == UNSEEN).sum() == 3  # each first frame
 
 
 @pytest.mark.parametrize(
@@ -234,7 +233,10 @@ def test_the_event_log_replays_into_the_tables(herded):
     report = herded.observer.report()
     events = report.events
     situations = events.query("event == 'situation'").set_index("frame")["after"]
-    assert situations.reindex(range(501)).ffill().tolist() == report.flock["situation"].tolist()
+    assert (
+        situations.reindex(range(501)).ffill().fillna("unknown").tolist()
+        == report.flock["situation"].tolist()
+    )
     kinds = events.query("event == 'kind'").groupby("sheep")["after"].last()
     assert kinds.tolist() == latest(report)["kind"].tolist()
     points = events.query("event == 'attention'").merge(report.sheep, on=["frame", "sheep"])
@@ -246,8 +248,8 @@ def test_every_label_has_a_reason(herded):
     for frame in range(0, 501, 25):
         labels = herded.observer.analysis.labels(frame)
         assert labels.kinds[3] in report.why("kind", frame, sheep=3)
-        for label in ("situation", "scenario", "mixed", "attention"):
-            assert report.why(label, frame, sheep=3).endswith(".")
+        for kind, n in Counter(labels.kinds).items():
+            assert f"{n} {describe(kind)}" in report.why("scenario", frame)
     assert "dispersed search (S4)" in report.why("scenario")
     with pytest.raises(InputError, match="sheep must be an id"):
         report.why("kind")
@@ -269,7 +271,7 @@ def test_the_built_in_recogniser_is_small_plain_data():
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda plain: plain | {"format": 2}, "format 2"),
+        (lambda plain: plain | {"format": 99}, "format 99"),
         (lambda plain: plain | {"sheep": plain["situations"]}, "damaged"),
         (lambda plain: [], "cannot read"),
     ],

@@ -37,7 +37,7 @@ def test_a_released_seed_gives_the_same_run(name):
 def test_a_recogniser_still_knows_its_own_type(simulate):
     model = simulate(400, scenario="timid(2.5, 1, 2.5, 1):1, A1:1", layout="open_field")
     found = observe(model.tracks, recogniser=RELEASED / "recogniser.json").sheep["kind"][-20:]
-    assert np.mean(found == model.truth.birth_kinds) >= 0.9
+    assert np.mean(found.to_numpy() == model.truth.birth_kinds) >= 0.9
     assert "timid" not in set(model.observer.report().sheep["kind"])
 
 

@@ -6,7 +6,7 @@ from shepherdabm.arrays import Array, Rows
 from shepherdabm.observation import Analysis
 from shepherdabm.recognition import interaction_shares
 from shepherdabm.recognition.association import association_weights, count_clusters
-from shepherdabm.scoring import WARM_UP, reacting_steps
+from shepherdabm.scoring import are_right, can_be_known, reacting_steps
 from shepherdabm.truth import Truth
 
 
@@ -35,8 +35,12 @@ class Tally:
             frames = slice(ends[0] - settings.stride if first else 0, ends[-1] + 1)
             reacted = reacting_steps(analysis.sheep[frames], analysis.dog[frames], analysis.world)
             n_reacted = self._n_reacted + reacted.cumsum(axis=0)[ends - frames.start]
-            self._n_reacted, scored = n_reacted[-1], n_reacted >= WARM_UP
-            right = scored & (np.array(labels)[kinds] == truth.kinds_at(ends))
+            self._n_reacted, n_crowded = (
+                n_reacted[-1],
+                analysis.findings.checks["n_crowded"][first:],
+            )
+            scored = can_be_known(truth, ends, n_reacted, n_crowded)
+            right = scored & are_right(np.array(labels)[kinds], truth, ends)
             self._marks.extend(np.array([right.sum(axis=1), scored.sum(axis=1)]).T)
 
     def type_accuracy(self, n_windows: int) -> float | None:

@@ -11,13 +11,14 @@ import pandas as pd
 
 from shepherdabm.arrays import Array
 from shepherdabm.checks import Range
+from shepherdabm.experiments import dog_controls, sheep_controls
 from shepherdabm.experiments.lessons import with_noise
 from shepherdabm.experiments.parallel import in_parallel
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.kinds import KINDS, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
 from shepherdabm.observation import observe
 from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
-from shepherdabm.scoring import Marks, balanced_accuracy, mean, reacted
+from shepherdabm.scoring import FEWEST_CROWDED, WARM_UP, Marks, balanced_accuracy, mean, reacted
 from shepherdabm.settings import Settings
 
 FIRST_SEED = 1000
@@ -31,7 +32,10 @@ OTHER_MIXES = (
 STRANGERS = ("stranger(2.5, 1, 2.5, 1):1, A7:4", "stranger(2.5, 1, 2.5, 1):1")
 MEASURES = {  # what is measured, and its target
     "type": ("type, from a sheep's 50th reacting step", "≥ 99%"),
+    "uncrowded too": ("the same, with A5 and A7 that have hardly been crowded", ""),
+    "all": ("type, in every window from the start", ""),
     "alone": ("type, from one reacting window alone", "≥ 97%"),
+    "alone, uncrowded too": ("the same, with A5 and A7 that are hardly crowded in it", ""),
     "sure": ("labels with confidence of 0.9 or more, at any time", "≥ 99%"),
     "covered": ("share of the first row that has such confidence", "≥ 90%"),
     "scenario": ("scenario, once every sheep has reacted for 50 steps", "≥ 98%"),
@@ -56,6 +60,8 @@ MEASURES = {  # what is measured, and its target
         for f in (0.7, 1, 1.5)
     },
     "no world": ("collecting against driving, with no goal and no world", "≥ 90%"),
+    **{row: (row, target) for row, target in dog_controls.CONTROLS.items()},
+    **{row: (row, target) for row, target in sheep_controls.CONTROLS.items()},
 }
 
 
@@ -99,7 +105,7 @@ def evaluate(
             own.groupby("flock")["value"]
             .mean()
             .dropna()
-            .sort_values(ascending=measure not in TRAITS)
+            .sort_values(ascending=not target.startswith("≤"))
         )
         worst = (by_flock.index[0], by_flock.iloc[0]) if len(by_flock) else ("", np.nan)
         table.append((words, target, own["value"].mean(), *worst, own["scored"].mean()))
@@ -130,8 +136,10 @@ def _trial(
     if flock in OTHER_MIXES:
         return [_type("other mix", marks), scenario._replace(measure="no scenario")], {}
 
-    results = [scenario, *_clean(marks), _alone(model, settings), *_degraded(model, settings)]
+    results = [scenario, *_clean(marks), *_alone(model, settings), *_degraded(model, settings)]
     results += [*_changes(flock, seed, settings), *_situations(model, flock, seed)]
+    controls = dog_controls.dog_controls(model) | sheep_controls.sheep_controls(model, settings)
+    results += [Result(row, share, np.nan) for row, share in controls.items()]
     for n_sheep in (10, 100):
         other = _run(flock, seed, n_sheep=n_sheep, **settings)
         results.append(_type(f"{n_sheep} sheep", Marks(other.observer.report(), other.truth)))
@@ -153,7 +161,10 @@ def _type(measure: str, marks: Marks) -> Result:
 def _clean(marks: Marks) -> Iterator[Result]:
     report = marks.report
     sure = report.recogniser.confidence(report.findings.probabilities, report.kinds) >= 0.9
+    warm = marks.n_reacted[report.window_ends] >= WARM_UP
     yield _type("type", marks)
+    yield Result("uncrowded too", mean(marks.right[warm]), mean(warm))
+    yield Result("all", mean(marks.right), 1)
     yield Result("sure", mean(marks.right[sure]), mean(sure))
     yield Result("covered", mean(sure[marks.scored]), mean(marks.scored))
     mixed = (
@@ -167,19 +178,23 @@ def _clean(marks: Marks) -> Iterator[Result]:
     )
 
 
-def _alone(model: ShepherdModel, settings: dict[str, Any]) -> Result:
+def _alone(model: ShepherdModel, settings: dict[str, Any]) -> Iterator[Result]:
     """Thirty windows spread over the run, each shown to an observer that has seen nothing else."""
     tracks, window = model.tracks, model.observer.settings.window
     assert tracks.dog is not None
-    reacts, true, right = reacted(tracks), np.array(model.truth.birth_kinds), []
+    reacts, true, rows = reacted(tracks), np.array(model.truth.birth_kinds), []
     for start in np.linspace(0, tracks.n_frames - window, 30).astype(int):
         frames = slice(start, start + window)
         report = observe(
             replace(tracks, sheep=tracks.sheep[frames], dog=tracks.dog[frames]), **settings
         )
         found = np.array(report.recogniser.labels)[report.kinds[0]]
-        right.extend((found == true)[reacts[frames][1:].sum(axis=0) >= 10])
-    return Result("alone", mean(np.array(right)), len(right) / (30 * len(true)))
+        crowded = report.findings.checks["n_crowded"][0] >= FEWEST_CROWDED // 2
+        knowable = crowded | ~np.isin(true, ["A5", "A7"])
+        rows.append([found == true, reacts[frames][1:].sum(axis=0) >= 10, knowable])
+    right, reacting, knowable = np.concatenate(rows, axis=1)
+    for measure, scored in (("alone", reacting & knowable), ("alone, uncrowded too", reacting)):
+        yield Result(measure, mean(right[scored]), mean(scored))
 
 
 def _degraded(model: ShepherdModel, settings: dict[str, Any]) -> Iterator[Result]:

@@ -200,9 +200,9 @@ class _Collector(Analysis):
 
     rows: list[Array]
 
-    def classify(self, features: Array, traits: Array) -> Array:
+    def classify(self, features: Array) -> Array:
         self.rows.append(features)
-        return np.array(0)
+        return np.array(np.nan)
 
 
 def _features(tracks: Tracks, settings: Settings) -> tuple[Array, Array, Array]:

@@ -11,7 +11,7 @@ from shepherdabm.experiments.fitting import fit_classifier, fit_network
 from shepherdabm.experiments.lessons import FIRST_SEED, join, sheep_lesson, situation_lesson
 from shepherdabm.experiments.parallel import in_parallel
 from shepherdabm.herding.mix import read_mix
-from shepherdabm.herding.sheep import SHEEP_TYPES
+from shepherdabm.herding.sheep import SHEEP_TYPES, Sheep
 from shepherdabm.kinds import KINDS
 from shepherdabm.markers import MARKERS
 from shepherdabm.recognition import Recogniser, load_recogniser
@@ -61,7 +61,8 @@ def train(
     rebuilding = not own and window is None and classifier is None and n_runs >= N_RUNS
     situations = train_situations(seeds, progress) if rebuilding else load_recogniser().situations
     kinds = {kind: cls.weights for kind, cls in classes.items()}
-    pupil = Recogniser(kinds, window, situations, sheep=situations)  # lessons classify no sheep
+    own_rule = tuple(kind for kind, cls in classes.items() if cls.steer is not Sheep.steer)
+    pupil = Recogniser(kinds, window, situations, situations, own_rule)  # it classifies no sheep
 
     lesson = partial(sheep_lesson, types=classes, pupil=pupil)
     lessons = in_parallel(lesson, seeds, "watching sheep", progress)

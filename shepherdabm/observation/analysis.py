@@ -16,13 +16,12 @@ from shepherdabm.recognition import (
     load_recogniser,
     recognise_flocks,
 )
-from shepherdabm.recognition.responses import read_steps, shows_types
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
-from shepherdabm.recognition.sheep import sheep_features
+from shepherdabm.recognition.sheep import CHECKS, FEWEST_STEPS, Past, sheep_features
 from shepherdabm.recognition.situations import CONDUCT
+from shepherdabm.recognition.vetting import vet
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
-from shepherdabm.world import World
 
 POSITIONS_PER_PASS = 4000  # keeps working memory flat, however long the tracks
 
@@ -38,9 +37,13 @@ class Findings(NamedTuple):
     probabilities: Array  # (B, N, K + 1) of each type and of "unfamiliar"; NaN before any evidence
     kind: Array  # (B, N) places in the recogniser's labels
     traits: Array  # (B, N, 2, 4) values and standard errors, with one frame as the unit of time
-    n_reacted: Array  # (B, N) steps of evidence so far
-    step_length: Array  # (B, N) mean of the recent ones
-    fit: Array  # (B, N, K) share of the recent ones whose direction each type could take
+    checks: Array  # (B, N) records of CHECKS
+    steerable: Array  # (B, N, K) share of the recent steps whose direction each type could take
+
+    @property
+    def n_reacted(self) -> Array:
+        """(B, N) steps of evidence so far."""
+        return self.checks["n_reacted"]
 
 
 class Labels(NamedTuple):
@@ -70,7 +73,8 @@ class Analysis:
 
         kinds = np.array(list(self.recogniser.kinds.values()))
         self._situations = SituationReader(tracks, settings.body_radius)
-        self._reader = SheepReader(n_sheep, kinds, world or World())
+        self._reader = SheepReader(n_sheep, kinds, world)
+        self._raw = np.full((n_sheep, len(kinds) + 1), np.nan)  # the classifier's latest answers
         self._rows = {
             "situation": Rows((), np.int8),
             "conduct": Rows((len(CONDUCT),)),
@@ -80,9 +84,8 @@ class Analysis:
             "probabilities": Rows((n_sheep, len(kinds) + 1)),
             "kind": Rows((n_sheep,), np.int8),
             "traits": Rows((n_sheep, 2, len(TRAITS))),
-            "n_reacted": Rows((n_sheep,), np.int32),
-            "step_length": Rows((n_sheep,)),
-            "fit": Rows((n_sheep, len(kinds)), np.float32),
+            "checks": Rows((n_sheep,), CHECKS),
+            "steerable": Rows((n_sheep, len(kinds)), np.float32),
         }
 
     @property
@@ -117,7 +120,8 @@ class Analysis:
         frame = self.n_frames - 1 if frame is None else frame
         window, recogniser = self.settings.window_at(frame), self.recogniser
         beliefs, kinds = self._at(window)
-        flock = recognise_flocks(beliefs[None], tuple(recogniser.kinds))
+        traits = self._rows["traits"].array[window, None] if window >= 0 else None
+        flock = recognise_flocks(beliefs[None], tuple(recogniser.kinds), traits)
         return Labels(
             frame=frame,
             situation=SITUATIONS[self._rows["situation"].array[frame]],
@@ -148,31 +152,29 @@ class Analysis:
         ends = settings.window + settings.stride * np.arange(first, last)  # one past the last frame
         frames = slice(ends[0] - settings.window, ends[-1])
         markers = sliding_markers(self.sheep[frames], self.dog[frames], self.goal, settings)
-        start = max(ends[0] - settings.stride if first else 0, 2)  # a step needs one before it
-        origins = slice(start - 1, ends[-1] - 1)
-        sheep, free = self.sheep[start - 2 : ends[-1]], self._rows["free"].array[origins]
-        counted = free & shows_types(self.world)
-        steps = read_steps(sheep, self.dog[origins], counted, self.world or World())
-        evidence = self._reader.see(steps, ends - start)
-        old_beliefs, old_kinds = self._at(first - 1)
-        beliefs = np.empty((len(ends), *old_beliefs.shape))
-        beliefs[evidence.fresh] = self.classify(
-            sheep_features(markers, evidence, settings), evidence.traits[evidence.fresh]
-        )
-        beliefs = carry_forward(beliefs, evidence.fresh, old_beliefs)
+        past = Past(self.sheep, self.dog, self._rows["free"].array)
+        evidence, recogniser = self._reader.see(past, ends), self.recogniser
+        n_before = self._rows["checks"].array["n_reacted"][-1:] if first else 0
+        grew = np.diff(evidence.n_reacted, axis=0, prepend=n_before) > 0
+        fresh = grew & (evidence.n_reacted >= FEWEST_STEPS)
+        beliefs = np.empty((len(ends), *self._raw.shape))
+        beliefs[fresh] = self.classify(sheep_features(markers, evidence, fresh, settings))
+        beliefs = carry_forward(beliefs, fresh, self._raw)
+        self._raw = beliefs[-1]
+        if not recogniser.reads_markers_alone:
+            beliefs = vet(beliefs, evidence, recogniser)
         self._keep(
             markers=markers,
             probabilities=beliefs,
-            kind=self.recogniser.decide(beliefs, old_kinds),
+            kind=recogniser.decide(beliefs, self._at(first - 1)[1]),
             traits=evidence.traits,
-            n_reacted=evidence.n_reacted,
-            step_length=evidence.step_length,
-            fit=evidence.fit(len(self.recogniser.kinds)),
+            checks=evidence.checks,
+            steerable=evidence.steerable(len(recogniser.kinds)),
         )
 
-    def classify(self, features: Array, traits: Array) -> Array:
+    def classify(self, features: Array) -> Array:
         """Training overrides this to collect the very features that are classified."""
-        return self.recogniser.reconcile(self.recogniser.probabilities(features), traits)
+        return self.recogniser.probabilities(features)
 
     def _keep(self, **found: Array) -> None:
         for name, values in found.items():

@@ -16,12 +16,10 @@ from shepherdabm.recognition import situations
 from shepherdabm.recognition.network import Network, Scaled
 from shepherdabm.recognition.sheep import n_sheep_features
 
-FORMAT = 1
+FORMAT = 2
 BUILT_IN = Path(__file__).with_name("default.json")
 MAX_BYTES = 50_000_000
 UNSAVED = "(a scikit-learn classifier)"  # stands in a saved run for what could not be stored
-SEVEN = np.array(list(KINDS.values()))
-FAR = 0.35  # of a weight, beyond four standard errors
 TO_GIVE, TO_KEEP = 0.7, 0.5  # the probability that a label needs; otherwise it is "unknown"
 
 
@@ -33,6 +31,7 @@ class Recogniser:
     window: int | None  # the only window that it was trained for, or None for any
     situations: Scaled
     sheep: Scaled  # over K + 1 classes, the last of which is "unfamiliar"
+    own_rule: tuple[str, ...] = ()  # types that may steer by a rule of their own
 
     def __repr__(self) -> str:
         return f"Recogniser(kinds={list(self.kinds)}, window={self.window})"
@@ -61,21 +60,10 @@ class Recogniser:
             found[:, classes] = self.sheep.predict_proba(features[:, : len(self.sheep.centre)])
         return found
 
-    def reconcile(self, probabilities: Array, traits: Array) -> Array:
-        """A sheep whose measured weights are plainly far from all seven types is none of them.
-
-        The classifier can miss that, because it has learnt to overlook misfits that come from a
-        wrong neighbour count. `traits` is (rows, 2, 4), and NaN where nothing was measured.
-        """
-        if len(self.sheep.centre) == len(MARKERS):  # the paper's method reads the markers alone
-            return probabilities
-        gap = np.abs(traits[:, :1] - SEVEN) - 4 * traits[:, 1:]
-        far = (gap > FAR * np.maximum(SEVEN, 1)).any(axis=2).all(axis=1)
-        if far.any():
-            seven = [KINDS.get(kind) == weights for kind, weights in self.kinds.items()]
-            lost = probabilities[:, :-1] * seven * (0.98 * far[:, None])
-            return probabilities + np.column_stack([-lost, lost.sum(axis=1)])
-        return probabilities
+    @property
+    def reads_markers_alone(self) -> bool:
+        """As the paper's method does, whose answers are therefore left as they are."""
+        return len(self.sheep.centre) == len(MARKERS)
 
     def decide(self, probabilities: Array, before: Array) -> Array:
         """(B, N) places in `labels`, from (B, N, K + 1) probabilities and the labels before them.
@@ -105,6 +93,7 @@ class Recogniser:
 
     def to_json(self) -> str:
         plain = {"format": FORMAT, "kinds": self.kinds, "window": self.window}
+        plain |= {"own_rule": self.own_rule}
         plain |= {"situations": self.situations.to_plain(), "sheep": self.sheep.to_plain()}
         return json.dumps(plain, separators=(",", ":"))
 
@@ -112,8 +101,10 @@ class Recogniser:
     def from_json(cls, text: bytes) -> Self:
         """Raises ValueError, KeyError or TypeError for anything but a whole recogniser."""
         plain = json.loads(text)
-        if plain["format"] != FORMAT:
-            raise ValueError(f"it has format {plain['format']!r}, and this version reads {FORMAT}")
+        if plain["format"] not in range(1, FORMAT + 1):
+            raise ValueError(f"it has format {plain['format']!r}; this version reads 1 to {FORMAT}")
+        if plain["format"] == 1:  # it does not say which of a user's types have their own rule
+            plain["own_rule"] = [kind for kind in plain["kinds"] if kind not in KINDS]
         kinds = {kind: Weights(*map(float, row)) for kind, row in dict(plain["kinds"]).items()}
         sizes = {
             "situations": ([situations.N_FEATURES], 2),
@@ -125,7 +116,7 @@ class Recogniser:
             trial = models[name].predict_proba(np.ones((1, size)))
             if size not in n_features or trial.shape != (1, n_classes) or np.isnan(trial).any():
                 raise ValueError(f"its classifier of {name} is damaged")
-        return cls(kinds, plain["window"], **models)
+        return cls(kinds, plain["window"], own_rule=tuple(plain["own_rule"]), **models)
 
 
 def load_recogniser(given: Any = None) -> Recogniser:

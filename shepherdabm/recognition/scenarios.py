@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import Array, softmax
+from shepherdabm.arrays import Array, divide, softmax
 from shepherdabm.kinds import SCENARIOS, UNKNOWN, share_out
 
 NO_SCENARIO = "none"
@@ -26,8 +26,11 @@ class FlockLabels(NamedTuple):
     mixed: Array  # 1, 0, or NaN where it cannot be told
 
 
-def recognise_flocks(probabilities: Array, kinds: tuple[str, ...]) -> FlockLabels:
-    """From (B, N, K + 1) probabilities, NaN before any evidence, with "unfamiliar" last."""
+def recognise_flocks(
+    probabilities: Array, kinds: tuple[str, ...], traits: Array | None = None
+) -> FlockLabels:
+    """From (B, N, K + 1) probabilities, NaN before any evidence, with "unfamiliar" last, and
+    the (B, N, 2, 4) traits that were measured."""
     _, n_sheep, n_classes = probabilities.shape
     unseen = np.isnan(probabilities[..., 0])
     belief = np.minimum(np.maximum(probabilities, SUREST), 1 - SUREST)
@@ -46,15 +49,26 @@ def recognise_flocks(probabilities: Array, kinds: tuple[str, ...]) -> FlockLabel
     scenarios = chances @ shown_as
     confidence, mixed = scenarios.max(axis=1), chances @ is_mixed
 
-    enough = 2 * unseen.sum(axis=1) <= n_sheep
+    enough = 2 * (probabilities.max(axis=-1) > 0.6).sum(axis=1) >= n_sheep
     sure = enough & (confidence > 0.6)
     # Unfamiliar sheep may or may not be alike.
     told = enough & (np.abs(mixed - 0.5) > 0.1) & (chances[:, -2] < 0.5)
+    if traits is not None:  # like sheep between two types can get different labels
+        told &= (mixed < 0.5) | ~_look_alike(traits, unseen)
     return FlockLabels(
         np.where(sure, scenarios.argmax(axis=1), SCENARIO_LABELS.index(UNKNOWN)),
         np.where(sure, confidence, np.nan),
         np.where(told, mixed > 0.5, np.nan),
     )
+
+
+def _look_alike(traits: Array, unseen: Array) -> Array:
+    """(B,) all sheep with a label have been measured, and none stands out from the flock's mean."""
+    values, errors = traits[:, :, 0], traits[:, :, 1] + 0.01
+    weight = np.nan_to_num(errors**-2)
+    mean = divide((np.nan_to_num(values) * weight).sum(axis=1), weight.sum(axis=1))
+    stands_out = (np.abs(values - mean[:, None]) > 4 * errors).any(axis=(1, 2))
+    return (unseen | ~np.isnan(values[..., 3])).all(axis=1) & ~stands_out
 
 
 @lru_cache

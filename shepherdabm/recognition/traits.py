@@ -15,11 +15,12 @@ import numpy as np
 
 from shepherdabm.arrays import EPS, Array
 from shepherdabm.kinds import KINDS, TRAIT_RANGE
-from shepherdabm.recognition.responses import SLACK, Steps, misfit
+from shepherdabm.recognition.steps import SLACK, Steps, misfit
 from shepherdabm.world import World
 
 FIRST_GUESS = KINDS["A7"][:3]
 PRECISION = 2.0  # of the first guess, and of the old estimate after a change
+PRIOR = PRECISION * np.eye(3)
 USUAL_WEIGHT = 4.0  # far above this, the guess says little
 WEAKEST_FORCE = 0.4  # below this, or 4/3 of the noise, the noise decides the step
 MEMORY = 1500  # steps, so that even a change too small to detect is followed in the end
@@ -29,11 +30,9 @@ TOLERATED = np.array([0.06, -0.75])
 ALARM = np.array([1.8, 5.5])
 TRUST = 0.3  # in the steps that raised an alarm: they were picked for being odd
 FIT_MEMORY = 120  # steps over which the fit is judged
-WORST_FIT = 0.2  # share of surprising or uneven steps above which the model does not apply
-# Sheep that all seem to change more often than this, per step, are in some other world.
-MOST_CHANGES = 0.015
-FEWEST_STEPS = 10
-LARGEST_ERROR = 0.45  # a weight that is less certain has not been measured
+FEWEST_STEPS = 25
+LARGEST_ERROR = 0.09  # of a weight, or of SMALL_WEIGHT if it is less: it has then been measured
+SMALL_WEIGHT = 0.55
 
 
 class Traits:
@@ -45,19 +44,24 @@ class Traits:
         self.noisy = world.noise >= SLACK  # or there is no mean square to go by
         self.weights = np.tile([world.inertia, *FIRST_GUESS], (n_sheep, 1))
         self.guess = self.weights[:, 1:].copy()
-        self.information = np.tile(PRECISION * np.eye(3), (n_sheep, 1, 1))
+        self.information = np.tile(PRIOR, (n_sheep, 1, 1))
         self.covariance = np.linalg.inv(self.information)
         # Sums of products of the four forces across the step, the three instruments, and one: since
         # the last change, and since each alarm began to rise.
         self.moments = np.zeros((n_sheep, 8, 8))
         self.suspect = np.zeros((n_sheep, len(ALARM), 8, 8))
         self.alarm = np.zeros((n_sheep, len(ALARM)))
-        # Fading counts of steps, poor steps, steps of another length than the last, and changes.
-        self.fit = np.zeros((4, n_sheep))
+        # Fading counts of steps, poor steps and changes.
+        self.fit = np.zeros((3, n_sheep))
         self.speed = np.zeros((2, n_sheep))  # mean and standard error, in the latest block
 
-    def add(self, steps: Steps) -> None:
-        """Take in a few steps."""
+    @property
+    def settled(self) -> Array:
+        """(N,) the estimate rests on enough steps for its errors to be true."""
+        return self.moments[:, 7, 7] >= FEWEST_STEPS
+
+    def add(self, steps: Steps, tested: Array) -> None:
+        """Take in a few steps. For `tested` sheep the test of fit watches the bound, more keenly."""
         forces = steps.forces.transpose(1, 0, 2)  # (N, T, 4)
         expected = forces @ self.weights[..., None]  # F, (N, T, 1)
         size = np.abs(expected)
@@ -70,7 +74,7 @@ class Traits:
         doubt = np.sqrt(np.vecdot(across @ self.covariance, across))
         surprises = misfit(expected[..., 0]) > self.world.noise + SLACK + 2 * doubt
         count = steps.reacted.sum(axis=0)
-        signs = [surprises * 1.0, -(expected[..., 0].imag ** 2) / self.variance]
+        signs = [surprises * ~tested[:, None], -(expected[..., 0].imag ** 2) / self.variance]
         signs = ((np.stack(signs, axis=-1) - TOLERATED) * strong).sum(axis=1) * (1, self.noisy)
         self.alarm = np.maximum(self.alarm + signs / ALARM, 0)
         self.suspect = (self.suspect + new[:, None]) * (self.alarm > 0)[..., None, None]
@@ -80,40 +84,48 @@ class Traits:
             self.moments[changed] = self.suspect[changed, alarm] * TRUST
             self.guess[changed] = self.weights[changed, 1:]
             self.suspect[changed] = self.alarm[changed] = 0
+        # Once there are a few steps the guess only steadies the estimate, and does not pull it.
+        np.copyto(
+            self.guess, self.weights[:, 1:], where=tested[:, None] & (self.moments[:, 7, 7:] > 5)
+        )
         self._solve()
 
-        poor = surprises.T | (steps.unevenness > 0.05 * steps.length)
-        uneven = (steps.unevenness > 0.01 * steps.length).sum(axis=0)
+        poor = surprises.T | (np.abs(steps.change) > 0.05 * steps.length)
         self.fit *= np.exp(count / -FIT_MEMORY)
-        self.fit[:3] += count, poor.sum(axis=0), uneven
-        self.fit[3, changed] += 1
+        self.fit[:2] += count, poor.sum(axis=0)
+        self.fit[2, changed] += 1
         divisor = np.maximum(count, 1)
         mean = steps.length.sum(axis=0) / divisor
         scatter = np.sqrt(((steps.length - mean * steps.reacted) ** 2).sum(axis=0))
         np.copyto(self.speed, (mean, scatter / divisor), where=count > 0)
 
+    def restart(self, sheep: Array) -> None:
+        """Forget the steps of some sheep."""
+        self.moments[sheep] = self.suspect[sheep] = self.alarm[sheep] = 0
+        self.weights[sheep, 1:] = self.guess[sheep] = FIRST_GUESS
+        self.information[sheep], self.covariance[sheep] = PRIOR, np.linalg.inv(PRIOR)
+
     def estimate(self) -> Array:
-        """(N, 2, 4) each trait and its standard error, or NaN where the fit does not support it."""
+        """(N, 2, 4) each trait and its standard error, if the sheep follows the model's rule."""
         found = np.empty((len(self.weights), 2, 4))
         found[:, 0, :3], found[:, :, 3] = self.weights[:, 1:], self.speed.T
         found[:, 1, :3] = np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
-        count, poor, uneven, changes = self.fit
-        fits = (count >= FEWEST_STEPS) & (np.maximum(poor, uneven) <= WORST_FIT * count)
-        # One erratic sheep must not condemn the rest.
-        restless = np.minimum(changes, 1 + 2 * MOST_CHANGES * count).sum()
-        fits &= restless <= 2 + MOST_CHANGES * count.sum()
-        supported = fits[:, None] & (found[:, 1] < LARGEST_ERROR)
-        return np.where(supported[:, None], found, np.nan)
+        found[~self.settled, :, :3] = np.nan
+        return found
+
+    def distance(self, weights: Array) -> Array:
+        """(N, K) χ² of (K, 3) or (N, K, 3) weights from each sheep's estimate."""
+        gap = weights - self.weights[:, None, 1:]
+        return np.vecdot(gap @ self.information, gap)
 
     def markers(self, kinds: Array) -> Array:
         """(N, K + 8) for a classifier: how far the estimate is from each of (K, 4) types, given
         its errors; the estimate and its errors; and how poor the fit is."""
-        gap = kinds[:, :3] - self.weights[:, None, 1:]
         logged = [
-            1 + np.vecdot(gap @ self.information, gap),
+            1 + self.distance(kinds[:, :3]),
             0.2 + self.weights[:, 1:],
             self.covariance.diagonal(axis1=1, axis2=2),
-            (0.01 + self.fit[1::2] / (self.fit[0] + 1)).T,
+            (0.01 + self.fit[1:] / (self.fit[0] + 1)).T,
         ]
         return np.log(np.concatenate(logged, axis=1))
 
@@ -131,3 +143,9 @@ class Traits:
         pull = sums[:, 4:] + weighed * excess + (self.weights[:, 1:] - self.guess) * prior
         weights = self.weights[:, 1:] - np.vecdot(self.covariance, pull[:, None])
         self.weights[:, 1:] = np.minimum(np.maximum(weights, 0), TRAIT_RANGE.high)
+
+
+def measured(estimates: Array) -> Array:
+    """(..., 2, 4) estimates, with NaN for each that is too uncertain."""
+    values, errors = estimates[..., :1, :], estimates[..., 1:, :]
+    return np.where(errors < LARGEST_ERROR * np.maximum(values, SMALL_WEIGHT), estimates, np.nan)

@@ -10,7 +10,7 @@ from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.kinds import COLLECTING
 from shepherdabm.recordings.saved import run_tables
-from shepherdabm.scoring import SCORES
+from shepherdabm.scoring import ERRORS, SCORES, trait_errors
 
 RENAMED = {"succeeded": "success", "tick": "steps"}
 MEASURES = ("share_collecting", "dog_distance", "sheep_distance", "distance_to_goal")
@@ -24,7 +24,8 @@ class Outcome(NamedTuple):
 def columns(model: type[ShepherdModel], observed: bool) -> list[str]:
     """Of an outcome's values, a subclass's own reporters included."""
     reported = [RENAMED.get(name, name) for name in model.model_reporters if name != "run_seed"]
-    return [*dict.fromkeys(["success", "steps", *reported, *MEASURES, *SCORES * observed, "error"])]
+    marks = [*SCORES, *ERRORS] if observed else []
+    return [*dict.fromkeys(["success", "steps", *reported, *MEASURES, *marks, "error"])]
 
 
 def failure(error: BaseException) -> Outcome:
@@ -58,7 +59,8 @@ def _measure(model: ShepherdModel) -> dict[str, float]:
         np.abs(np.diff(sheep, axis=0)).sum() / sheep.shape[1],
         np.abs(sheep[-1] - goal).mean(),
     )
-    return dict(zip(MEASURES, map(float, values), strict=True))
+    errors = trait_errors(model.observer.report(), model.truth) if model.observed else {}
+    return dict(zip(MEASURES, map(float, values), strict=True)) | errors
 
 
 def _files(model: ShepherdModel, keep: Collection[str]) -> dict[str, bytes]:

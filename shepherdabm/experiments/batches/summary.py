@@ -8,12 +8,12 @@ from scipy.special import ndtri, stdtrit
 
 from shepherdabm.experiments.batches.job import MEASURES
 from shepherdabm.experiments.batches.sweep import Sweep
-from shepherdabm.scoring import SCORES
+from shepherdabm.scoring import ERRORS, SCORES
 
 
 def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
     """Wilson's interval for success and Student's for the rest. Failed runs are only counted."""
-    names = ["success", "steps", *MEASURES, *SCORES * sweep.observed]
+    names = ["success", "steps", *MEASURES, *(SCORES + ERRORS) * sweep.observed]
     sums = pd.DataFrame()
     with pd.read_csv(
         runs, usecols=["run", *names], chunksize=20_000

@@ -91,8 +91,9 @@ class Sweep:
             )
             if name == "dog":
                 self.values[name][at] = options.dog
-            plain_values = options.recipe | vars(options.settings)
-            shown.append(_fingerprint(value) if name == "recogniser" else plain_values[name])
+            spelt = options.recipe | vars(options.settings) | {"dog": options.dog.__name__}
+            word = _fingerprint(value) if name == "recogniser" else spelt[name]
+            shown.append("default" if word is None else word)
         if len(set(shown)) < len(shown):
             raise InputError(f"{name} has a value twice: {', '.join(map(str, shown))}")
         return shown

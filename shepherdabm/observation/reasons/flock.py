@@ -9,7 +9,7 @@ from shepherdabm.observation.reasons.moment import Moment
 def why_flock(moment: Moment) -> str:
     labels = moment.analysis.labels(moment.frame)
     counts = ", ".join(f"{n} {describe(kind)}" for kind, n in Counter(labels.kinds).most_common())
-    mixed = {True: " The flock is mixed.", False: " The flock is all of one type.", None: ""}
+    mixed = {True: " So the flock is mixed.", False: " Nothing shows a second type.", None: ""}
     if labels.scenario in SCENARIOS:
         shares = ", ".join(f"{share}% {kind}" for kind, share in SCENARIOS[labels.scenario].items())
         verdict = f"That fits {describe(labels.scenario)}, which is {shares}."

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from shepherdabm.checks import count
 from shepherdabm.kinds import KINDS, UNFAMILIAR, UNKNOWN, describe
 from shepherdabm.observation.reasons.moment import Moment
-from shepherdabm.recognition.responses import shows_types
+from shepherdabm.recognition.fit import STILL
+from shepherdabm.recognition.sheep import FEWEST_STEPS
+from shepherdabm.recognition.steps import MOST_MISSING, shows_types
 
 HABITS = (  # what less, and more, of each weight looks like
     ("keeps to its neighbours less", "keeps to its neighbours more"),
@@ -20,32 +23,108 @@ def why_kind(moment: Moment) -> str:
         return "Its type is unknown: types are the model's, and its constants are not known here."
     if not shows_types(analysis.world):
         return "Its type is unknown: types cannot be read with noise above 1 or with no neighbours."
-    if moment.window < 0 or np.isnan(found.probabilities[at][0]):
-        return (
-            "Its type is unknown: it has hardly been seen to react to the dog, clear of the fence."
-        )
+    if moment.window < 0:
+        return "Its type is unknown: no window is complete yet."
 
-    beliefs, fit, kind = found.probabilities[at], found.fit[at], names[found.kind[at]]
-    first, second = np.argsort(-beliefs)[:2]
-    seen = f"It has reacted to the dog for {found.n_reacted[at]:,} steps"
-    if kind == UNKNOWN:
-        return (
-            f"Its type is unknown: {describe(names[first])} at {beliefs[first]:.0%} is too close "
-            f"to {describe(names[second])} at {beliefs[second]:.0%}. {seen}.{_habits(moment)}"
-        )
-    seen += f", lately at {found.step_length[at]:.2f} m a step"
-    rival = next(other for other in np.argsort(-beliefs[:-1]) if other != first)
-    theirs = analysis.recogniser.kinds[names[rival]]
-    if abs(theirs.speed - found.step_length[at]) > 0.1 * theirs.speed:
-        against = f"walks {theirs.speed:g} m a step"
-    elif fit[rival] < min(0.95, fit[first] if kind != UNFAMILIAR else 1):
-        against = f"could have steered that way in only {fit[rival]:.0%} of its recent steps"
+    beliefs, kind = found.probabilities[at], names[found.kind[at]]
+    if np.isnan(beliefs[0]):
+        sentences = [f"Its type is unknown: {_obstacle(moment)}."]
+    elif kind == UNKNOWN:
+        sentences = [f"Its type is unknown: {_close_call(moment)}."]
+    elif kind == UNFAMILIAR:
+        cause = _misfit(moment) or "its markers are unlike theirs"
+        sentences = [f"No known type fits it ({_percent(beliefs[-1])} sure): {cause}."]
     else:
-        against = "could have taken its recent steps too, but they are less likely for that type"
-    verdict = "No known type fits it" if kind == UNFAMILIAR else f"Its type is {describe(kind)}"
+        sure = _percent(beliefs.max())
+        sentences = [f"Its type is {describe(kind)} ({sure} sure).", _rival(moment)]
+    return " ".join(filter(None, [*sentences, _seen(moment), _habits(moment), _recount(moment)]))
+
+
+def _obstacle(moment: Moment) -> str:
+    """Why there are no probabilities at all."""
+    flock = moment.analysis.findings.checks[moment.window]
+    own, missing = flock[moment.sheep], np.isnan(moment.analysis.sheep[moment.frame])
+    if own["resampled"]:
+        return (
+            f"{own['uneven']:.0%} of its steps differ in length from the one before, in the "
+            "pattern of a recording that is subsampled or smoothed. Types need each of the "
+            "model's steps as it was taken"
+        )
+    if missing.mean() > MOST_MISSING:
+        return f"{missing.sum()} of {len(flock)} sheep are untracked, so its neighbours are unknown"
+    if own["n_stood"] < STILL and own["n_reacted"] < FEWEST_STEPS:
+        return "it has hardly been seen to react to the dog, clear of the fence"
+    if not own["exact"]:
+        return (
+            f"{own['uneven']:.0%} of its steps differ in length from the one before, which the "
+            "model's never do, and through that noise no type shows"
+        )
+    tested = flock["n_reacted"] >= FEWEST_STEPS
+    n_fitting = (flock["fits_a_type"] & tested).sum()
     return (
-        f"{verdict} ({_percent(beliefs[first])} sure). {seen}. The next likeliest, "
-        f"{describe(names[rival])}, {against}.{_habits(moment)}"
+        f"{_misfit(moment) or 'its own steps fit a type, which may be chance'}. A known type fits "
+        f"{n_fitting} of the {tested.sum()} sheep that have reacted, which does not yet rule out "
+        "untracked sheep or a wrong World as the cause"
+    )
+
+
+def _misfit(moment: Moment) -> str:
+    """What is wrong with its steps, if anything."""
+    own = moment.analysis.findings.checks[moment.window, moment.sheep]
+    if own["n_stood"] >= STILL:
+        return f"it stood still in its last {own['n_stood']:,} steps within the dog's reach"
+    if own["fits_a_type"]:
+        return ""
+    if own["follows_rule"]:
+        return f"its last {count(own['n_held'], 'step')} fit the model's rule, but no known type"
+    if own["n_broken"]:
+        return (
+            "its steps have left the bounds of the model's rule, under any weights, "
+            f"{count(own['n_broken'], 'time')}, the last {count(own['n_held'], 'step')} ago"
+        )
+    return f"no known type could have taken all of its last {count(own['n_held'], 'step')}"
+
+
+def _close_call(moment: Moment) -> str:
+    analysis, at = moment.analysis, (moment.window, moment.sheep)
+    beliefs, names = analysis.findings.probabilities[at], analysis.recogniser.labels
+    first, second = np.argsort(-beliefs, kind="stable")[:2]
+    one, other = describe(names[first]), describe(names[second])
+    if beliefs[first] != beliefs[second]:
+        return f"{one} at {beliefs[first]:.0%} is too close to {other} at {beliefs[second]:.0%}"
+    n_crowded = analysis.findings.checks[at]["n_crowded"]
+    lack = "no step since it last changed or misfitted" if n_crowded else "only crowding"
+    return (
+        f"it is one of two, {one} or {other}. They differ only in separation, "
+        f"which {lack} {'has shown' if n_crowded else 'shows'}"
+    )
+
+
+def _rival(moment: Moment) -> str:
+    analysis, at = moment.analysis, (moment.window, moment.sheep)
+    beliefs, steerable = analysis.findings.probabilities[at][:-1], analysis.findings.steerable[at]
+    first, rival = np.lexsort((-steerable, -beliefs))[:2]
+    name, pace = analysis.recogniser.labels[rival], analysis.findings.checks[at]["step_length"]
+    speed = analysis.recogniser.kinds[name].speed
+    if abs(speed - pace) > 0.1 * speed:
+        against = f"walks {speed:g} {analysis.units.length} a step"
+    elif steerable[rival] < steerable[first] - 0.01:
+        against = (
+            f"could have steered that way in {steerable[rival]:.0%} of its recent steps, "
+            f"against {steerable[first]:.0%}"
+        )
+    else:
+        against = f"has a probability of {beliefs[rival]:.0%}"
+    return f"The next likeliest, {describe(name)}, {against}."
+
+
+def _seen(moment: Moment) -> str:
+    own = moment.analysis.findings.checks[moment.window, moment.sheep]
+    if not own["n_reacted"]:
+        return ""
+    return (
+        f"It has reacted to the dog for {count(own['n_reacted'], 'step')}, {own['n_crowded']:,} of "
+        f"them crowded, lately at {own['step_length']:.2f} {moment.analysis.units.length} a step."
     )
 
 
@@ -57,10 +136,16 @@ def _habits(moment: Moment) -> str:
         for words, value, error, usual in zip(HABITS, values, errors, KINDS["A7"], strict=False)
         if abs(value - usual) > max(2 * error, 0.15 * usual)
     ]
-    unseen = " It has hardly been crowded, so its separation is not known." * bool(
-        np.isnan(values[1]) and values[3] > 0
-    )
-    return f" Beside a classic sheep it {' and '.join(habits)}." * bool(habits) + unseen
+    return f"Beside a classic sheep it {' and '.join(habits)}." if habits else ""
+
+
+def _recount(moment: Moment) -> str:
+    analysis = moment.analysis
+    found = analysis.findings.checks[moment.window, moment.sheep]["n_neighbours"]
+    given = analysis.world.neighbours(analysis.n_sheep) if analysis.world else found
+    if found == given:
+        return ""
+    return f"The flock's steps fit {count(found, 'neighbour')}, not the World's {given}."
 
 
 def _percent(probability: float) -> str:

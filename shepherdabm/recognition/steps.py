@@ -1,0 +1,74 @@
+"""Each sheep's steps, beside the forces that acted on it.
+
+From positions and the world's constants the observer works out which way each force points. A
+sheep heads along their weighted sum F plus noise of a fixed length, so under its true weights F
+always lies within that length of the ray along its step. Under other weights it often does not.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shepherdabm.arrays import EPS, Array, stretches
+from shepherdabm.forces import directions
+from shepherdabm.world import World
+
+FENCE_MARGIN = 0.15  # of r_a: noisy positions put a sheep that is on the fence a little inside it
+SLACK = 0.01  # what positions that were rounded for a file may add to a misfit
+MOST_MISSING = 0.1  # of the flock; with more, nobody's neighbours are known
+
+
+class Steps(NamedTuple):
+    """T steps of N sheep. `forces`, `length` and `change` are zero where it did not react."""
+
+    reacted: Array  # it moved twice running, sensing the dog and clear of the fence
+    forces: Array  # (T, N, 4) last heading, C, R and S, turned so that the step points along +x
+    length: Array
+    change: Array  # of length from the step before, which is zero in the model
+    stood: Array  # it sensed the dog and was free to move, and did not
+    complete: Array  # (T,) no sheep was missing
+
+    def cut(self, some: slice) -> "Steps":
+        return Steps(*(values[some] for values in self))
+
+
+def shows_types(world: World | None) -> bool:
+    """Types cannot be read with no world, with no neighbours to be drawn to, or through more
+    noise than the recogniser has met."""
+    return world is not None and world.n_neighbours != 0 and world.noise <= 1
+
+
+def read_steps(sheep: Array, dog: Array, free: Array, world: World) -> Steps:
+    """The steps into the last T of (T + 2, N) frames. `dog` and `free` hold at each one's start."""
+    start, step = sheep[1:-1], sheep[1:] - sheep[:-1]
+    length, missing = np.abs(step), np.isnan(start).mean(axis=1)
+    forces = np.zeros((*start.shape, 4), complex)
+    senses = np.zeros(start.shape, bool)
+    in_reach = (np.abs(start - dog[:, None]) < world.sensing_radius).any(axis=1)
+    free = free & (in_reach & (missing <= MOST_MISSING))[:, None]
+    for some in stretches(free):
+        flock = np.flatnonzero(free[some.start])
+        if len(flock):
+            *pulls, senses[some, flock] = directions(
+                start[some].take(flock, axis=1),
+                dog[some, None],
+                world.neighbours(sheep.shape[1]),
+                world.separation_radius,
+                world.sensing_radius,
+            )
+            forces[some, flock, 1:] = np.array(pulls).transpose(1, 2, 0)
+
+    sound = (length > EPS) & world.clear_of_fence(sheep[1:], FENCE_MARGIN * world.separation_radius)
+    reacted = senses & sound[1:] & sound[:-1]
+    heading = np.sign(np.where(sound, step, 0))
+    forces[..., 0] = heading[:-1]
+    forces *= (heading[1:].conj() * reacted)[..., None]
+    lengths = np.where(reacted, [length[1:], length[1:] - length[:-1]], 0)
+    stood = senses & (length[1:] <= EPS)
+    stood[stood] = ~world.cornered(start[stood])
+    return Steps(reacted, forces, lengths[0], lengths[1], stood, missing == 0)
+
+
+def misfit(force: Array) -> Array:
+    """The least noise that would turn a force into a step along +x."""
+    return np.where(force.real > 0, np.abs(force.imag), np.abs(force))

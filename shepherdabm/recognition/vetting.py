@@ -1,0 +1,47 @@
+"""A classifier always answers. Here its answer is held to what the steps allow."""
+
+import numpy as np
+
+from shepherdabm.arrays import Array
+from shepherdabm.recognition.recogniser import Recogniser
+from shepherdabm.recognition.sheep import Evidence
+
+SURE_AFTER = 10  # steps within a type's bound, each so many of which make all else e times rarer
+
+
+def vet(probabilities: Array, evidence: Evidence, recogniser: Recogniser) -> Array:
+    """The classifier's (B, N, K + 1) probabilities, corrected, and NaN where none can be given."""
+    fit, recording, exact = evidence.fit, evidence.recording, evidence.recording.exact
+    plain = np.array([kind not in recogniser.own_rule for kind in recogniser.kinds])
+    tested = exact & (fit.n_held + fit.n_breaks + fit.n_stood > 0)
+    tenable = plain & (fit.tenable | ~tested[..., None])
+    known = probabilities[..., :-1]
+    ruled_out = (known * (plain & ~tenable)).sum(axis=-1, keepdims=True)
+    vetted = np.concatenate([known * (tenable | ~plain), probabilities[..., -1:] + ruled_out], -1)
+
+    holds = tested & tenable.any(axis=-1)
+    rarer = np.exp(np.minimum(fit.n_held * holds, 500) / -SURE_AFTER)[..., None]
+    favoured = np.concatenate([tenable, np.zeros_like(tenable[..., :1])], axis=-1)
+    vetted = np.where(favoured, vetted + 0.01 * (1 - rarer), vetted * rarer)
+    vetted /= vetted.sum(axis=-1, keepdims=True)
+
+    # Types that differ only in separation are equally likely until a step has told them apart.
+    tied = tenable & (tested | (evidence.n_crowded == 0))[..., None]
+    alike = twins(np.array(list(recogniser.kinds.values())))
+    shared = (vetted[..., :-1] * tied) @ alike / np.maximum(tied @ alike, 1)
+    vetted[..., :-1] = np.where(tied, shared, vetted[..., :-1])
+
+    trust = np.where(holds, fit.trust, 1)
+    vetted *= trust[..., None]
+    vetted[..., -1] += 1 - trust
+    legible = exact | recording.noisy[:, None]
+    strange = tested & fit.is_strange & ~holds
+    vetted[strange & (fit.n_stood > 0)] = np.eye(len(plain) + 1)[-1]  # it may never have moved
+    vetted[~np.where(vetted[..., -1] > 0.5, strange, legible)] = np.nan
+    return vetted
+
+
+def twins(kinds: Array) -> Array:
+    """(K, K) ones for types that are the same but for their separation."""
+    others = np.delete(kinds, 1, axis=1)
+    return (others[:, None] == others).all(axis=-1) * 1.0
