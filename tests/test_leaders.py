@@ -98,20 +98,20 @@ def test_animals_that_walk_straight_have_no_leader():
 @pytest.mark.parametrize("name", UNRELATED)
 def test_unrelated_animals_seldom_have_a_leader(name):
     rng, shapes = np.random.default_rng(0), [(30, 15), (200, 3), (200, 15), (1000, 8)] * 15
-    listed = [len(find_leaders(UNRELATED[name](rng, shape), 20).lag) > 0 for shape in shapes]
+    listed = [len(find_leaders(UNRELATED[name](rng, shape).T, 20).lag) > 0 for shape in shapes]
     assert np.mean(listed) <= 0.05
 
 
 def test_animals_that_turn_together_seldom_have_a_leader():
     rng = np.random.default_rng(0)
     flocks = (walk(drift(rng, (500, 1)) + rng.normal(0, 0.2, (500, 8))) for _ in range(20))
-    assert np.mean([len(find_leaders(flock, 20).lag) > 0 for flock in flocks]) <= 0.05
+    assert np.mean([len(find_leaders(flock.T, 20).lag) > 0 for flock in flocks]) <= 0.05
 
 
 @pytest.mark.parametrize("name", ["persistent", "random walk", "persistent turns"])
 def test_a_planted_leader_is_found_with_its_lag(name):
     rng = np.random.default_rng(0)
-    found = [find_leaders(planted(rng, (1000, 15), HEADINGS[name]), 20) for _ in range(10)]
+    found = [find_leaders(planted(rng, (1000, 15), HEADINGS[name]).T, 20) for _ in range(10)]
     assert np.mean([(0, 1, 5) in zip(*each[:3], strict=True) for each in found]) >= 0.9
 
 
@@ -119,14 +119,14 @@ def test_a_leader_is_found_through_gaps_and_noise():
     rng = np.random.default_rng(0)
     points = planted(rng, (1000, 6)) + jitter(rng, (1000, 6), 0.1)
     points[spells(rng, points.shape, 0.15)] = np.nan
-    assert np.array_equal(find_leaders(points, 20)[:3], [[0], [1], [5]])
+    assert np.array_equal(find_leaders(points.T, 20)[:3], [[0], [1], [5]])
 
 
 def test_memory_does_not_grow_with_the_lag():
     points, peaks = planted(np.random.default_rng(0), (900, 100), followers=range(1, 100)), []
     for max_lag in (10, 200):
         tracemalloc.start()
-        assert len(find_leaders(points, max_lag).lag) >= 99
+        assert len(find_leaders(points.T, max_lag).lag) >= 99
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
@@ -143,7 +143,7 @@ def test_a_leader_has_the_highest_score():
 @pytest.mark.parametrize("name", UNRELATED)
 def test_the_intervals_of_unrelated_animals_hold_zero(name):
     rng = np.random.default_rng(0)
-    scores = [lead_scores(UNRELATED[name](rng, (n, 15)), 20) for n in [60, 300, 1000] * 10]
+    scores = [lead_scores(UNRELATED[name](rng, (n, 15)).T, 20) for n in [60, 300, 1000] * 10]
     _, low, high = np.concatenate(scores, axis=1)
     assert np.mean((low > 0) | (high < 0)) <= 0.1 and np.isfinite(low).mean() > 0.9
 

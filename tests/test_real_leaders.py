@@ -32,13 +32,13 @@ def strangers(rng, drives, n_frames):
 @pytest.mark.parametrize("n_frames", [50, 120, 300])
 def test_sheep_of_different_drives_have_no_leader(drives, n_frames):
     rng = np.random.default_rng(0)
-    found = [find_leaders(strangers(rng, drives, n_frames), 20) for _ in range(40)]
+    found = [find_leaders(strangers(rng, drives, n_frames).T, 20) for _ in range(40)]
     assert np.mean([len(each.lag) > 0 for each in found]) <= 0.05
 
 
 def test_a_real_sheep_leads_its_own_delayed_path(drives):
     points = strangers(np.random.default_rng(0), drives, 300)
-    found = find_leaders(np.column_stack([points[4:], points[:-4, 0]]), 20)
+    found = find_leaders(np.column_stack([points[4:], points[:-4, 0]]).T, 20)
     assert np.array_equal(found[:3], [[0], [points.shape[1]], [4]])
 
 

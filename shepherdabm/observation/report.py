@@ -187,7 +187,7 @@ class Report:
         in frames, by default the window, and `lag` is in the tracks' time.
         """
         Range(1, MAX_SHEEP).check("the number of sheep to find leaders among", self.tracks.n_sheep)
-        found = find_leaders(self._animals(), self._check_lag(max_lag))
+        found = find_leaders(self._paths(), self._check_lag(max_lag))
         names = pd.array(self.tracks.names, dtype="str")
         return pd.DataFrame(found._asdict()).assign(
             leader=names[found.leader],
@@ -201,7 +201,7 @@ class Report:
         The score is how much better the others' headings match its earlier ones than its later
         ones, as a mean cosine over lags of up to `max_lag` frames. Above 0 it leads.
         """
-        scores = lead_scores(self._animals(), self._check_lag(max_lag))
+        scores = lead_scores(self._paths(), self._check_lag(max_lag))
         return pd.DataFrame({"animal": self.tracks.names} | scores._asdict())
 
     def chance(self, *, seed: int = 0) -> pd.DataFrame:
@@ -243,10 +243,10 @@ class Report:
             return self.settings.window
         return Range(1, 1000, whole=True).check("max_lag", max_lag)
 
-    def _animals(self) -> Array:
-        """(T, animals) points, in the order of `tracks.names`."""
+    def _paths(self) -> list[Array]:
+        """Each animal's (T,) points, in the order of `tracks.names`."""
         sheep, dog, _ = self.tracks.points()
-        return sheep if self.tracks.dog is None else np.column_stack([sheep, dog])
+        return [*sheep.T] if self.tracks.dog is None else [*sheep.T, dog]
 
     def _per_sheep(self, columns: dict[str, Any]) -> pd.DataFrame:
         n_sheep = self.tracks.n_sheep

@@ -6,7 +6,7 @@ import numpy as np
 import scipy  # which loads scipy.stats, a slow import, only when it is used
 
 from shepherdabm.arrays import EPS, Array, divide
-from shepherdabm.markers.leading import headings
+from shepherdabm.markers.leading import Paths, headings
 
 CONFIDENCE = 0.95
 MOST_BLOCKS = 20
@@ -21,14 +21,15 @@ class LeadScores(NamedTuple):
     high: Array
 
 
-def lead_scores(points: Array, max_lag: int) -> LeadScores:
-    """For (T, N) points: the mean cosine between an animal's heading and the others' later ones,
+def lead_scores(paths: Paths, max_lag: int) -> LeadScores:
+    """The mean cosine between an animal's heading and the others' later ones,
     less that with their earlier ones. A lag's weight falls evenly to nothing after `max_lag`."""
-    max_lag = min(max_lag, (len(points) - 1) // 4)
+    n_frames = len(paths[0])
+    max_lag = min(max_lag, (n_frames - 1) // 4)
     if not max_lag:
-        return LeadScores(*np.full((3, points.shape[1]), np.nan))
-    n_blocks = int(np.clip(len(points) / (LAGS_PER_BLOCK * max_lag), 2, MOST_BLOCKS))
-    heading = headings(points)
+        return LeadScores(*np.full((3, len(paths)), np.nan))
+    n_blocks = int(np.clip(n_frames / (LAGS_PER_BLOCK * max_lag), 2, MOST_BLOCKS))
+    heading = headings(paths)
     ahead, behind = _matches(heading, max_lag, n_blocks)
     n_pairs = _matches(heading != 0, max_lag, n_blocks).mean(axis=0)  # in which both move
     lead, total = ahead - behind, n_pairs.sum(axis=1)  # (N, blocks) and (N,)

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # which loads scipy.stats, a slow import, only when it is used
 
 from shepherdabm.arrays import Array, divide
-from shepherdabm.markers.leading import best_lags, lagged_products
+from shepherdabm.markers.leading import Paths, best_lags, lagged_products
 from shepherdabm.recognition.swerves import swerves
 
 MAX_SHEEP = 500
@@ -27,31 +27,34 @@ class Leaders(NamedTuple):
     p_value: Array  # adjusted for all the lags and pairs that were tried
 
 
-def find_leaders(points: Array, max_lag: int) -> Leaders:
-    """The pairs of (T, N) points in which one's swerves foretell the other's, and the other's
+def find_leaders(paths: Paths, max_lag: int) -> Leaders:
+    """The pairs of animals in which one's swerves foretell the other's, and the other's
     heading best matches the one's of some time earlier."""
-    max_lag = min(max_lag, (len(points) - 1) // 4)
-    p_value = _p_values(points, max_lag)
+    max_lag = min(max_lag, (len(paths[0]) - 1) // 4)
+    p_value = _p_values(paths, max_lag)
     tied = np.flatnonzero(((p_value <= LEVEL) | (p_value.T <= LEVEL)).any(axis=0))
+    if not len(tied):
+        return Leaders(tied, tied, tied, np.empty(0), np.empty(0))
     p_value = p_value[np.ix_(tied, tied)]
-    lag, match = best_lags(points[:, tied], max_lag)
+    lag, match = best_lags([paths[animal] for animal in tied.tolist()], max_lag)
     pairs = np.nonzero((p_value <= LEVEL) & (lag > 0) & (match >= WEAKEST_MATCH))
     return Leaders(tied[pairs[0]], tied[pairs[1]], lag[pairs], match[pairs], p_value[pairs])
 
 
-def _p_values(points: Array, max_lag: int) -> Array:
+def _p_values(paths: Paths, max_lag: int) -> Array:
     """(N, N) for the row's swerves coming before the column's, against their being unrelated."""
-    pairs = ~np.eye(points.shape[1], dtype=bool)
+    pairs = ~np.eye(len(paths), dtype=bool)
     strongest, n_tries = np.full(pairs.shape, -np.inf), 0
     # Where positions are noisy, a slow turn shows only in longer steps.
     for stride in (2**power for power in range(max_lag.bit_length())):
-        for z in _z_scores(swerves(points[::stride]), max_lag // stride):
+        for z in _z_scores(swerves([path[::stride] for path in paths]), max_lag // stride):
             # Animals that turn together match both ways round, and neither leads.
             np.maximum(strongest, z - np.maximum(z.T, 0), out=strongest)
             n_tries += 1
     p_value = np.ones(pairs.shape)
     if n_tries and pairs.any():
-        at_any_lag = np.minimum(n_tries * scipy.stats.norm.sf(strongest[pairs]), 1)
+        two_sided = 2 * scipy.stats.norm.sf(strongest[pairs])  # which leaves room for a poor fit
+        at_any_lag = np.minimum(n_tries * two_sided, 1)
         p_value[pairs] = scipy.stats.false_discovery_control(at_any_lag)
     return p_value
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from shepherdabm.arrays import EPS, Array, divide
+from shepherdabm.markers.leading import Paths
 
 ORDER = 10  # past turns from which the next is predicted
 STEPS_PER_TERM = 10  # a short track gets a lower order
@@ -15,13 +16,13 @@ LARGEST = 3  # standard deviations, so that no few swerves outweigh the rest
 ROUNDING = 1e-6  # radians
 
 
-def swerves(points: Array) -> Array:
-    """(N, T - 2) swerves of (T, N) points, left positive, scaled to each animal's usual size.
+def swerves(paths: Paths) -> Array:
+    """(N, T - 2) swerves, left positive, scaled to each animal's usual size.
 
     They are zero where an animal stands or is missing.
     """
-    found = np.zeros((points.shape[1], max(len(points) - 2, 0)), np.float32)
-    for swerve, path in zip(found, points.T, strict=True):
+    found = np.zeros((len(paths), max(len(paths[0]) - 2, 0)), np.float32)
+    for swerve, path in zip(found, paths, strict=True):
         step = np.diff(path)
         moves = np.flatnonzero(np.abs(step) > EPS)
         if len(moves) > STEPS_PER_TERM:
