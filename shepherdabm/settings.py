@@ -23,7 +23,9 @@ class Settings(Options):
         0.5, "share of the interaction that the attention points hold, η", Range(0, 1, above=True)
     )
     estimator: str = option("binned", "how information is estimated", Choice(("binned", "kraskov")))
-    body_radius: float = option(2.0, "metres within which a sheep blocks or crowds another", LENGTH)
+    body_radius: float = option(
+        2.0, "distance within which a sheep blocks or crowds another", LENGTH
+    )
     recogniser: Any = option(None, "a file from `shepherdabm train` (default: the built-in one)")
 
     @property

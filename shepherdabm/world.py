@@ -54,7 +54,8 @@ class World(Constants):
 
     def cornered(self, points: Array) -> Array:
         """Which points are in a corner of the fence, where an animal can push and get nowhere."""
-        return np.isin(to_xy(points), [] if self.fence is None else [0, self.fence]).all(axis=-1)
+        ends = [] if self.fence is None else [0, self.fence]
+        return np.isin(points.real, ends) & np.isin(points.imag, ends)
 
     def clear_of_fence(self, points: Array, margin: float = 0.0) -> Array:
         """Which points lie more than `margin` inside the fence. Missing ones do not."""

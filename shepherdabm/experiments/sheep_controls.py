@@ -105,8 +105,10 @@ def _other_rule(seed: int, settings: dict[str, Any]) -> float:
 
 
 def _bad_start(seed: int, settings: dict[str, Any]) -> tuple[float, float]:
-    options = {"layout": "open_field", "n_sheep": 40, "run_seed": seed, "max_steps": 1500}
-    model = ShepherdModel(scenario=with_extra(muddled, 1), **options, **settings)
+    mix = with_extra(muddled, 1)
+    model = ShepherdModel(
+        scenario=mix, layout="open_field", n_sheep=40, run_seed=seed, max_steps=1500, **settings
+    )
     model.run_model()
     report = model.observer.report()
     has_all = ~np.isnan(report.findings.traits[-1, :, 0]).any(axis=-1)
@@ -127,9 +129,9 @@ def _sure_and_right(report: Report, true: Array) -> float:
 
 
 def _has_weights(report: Report) -> Array:
-    return ~np.isnan(report.findings.traits[:, :, 0]).all(axis=-1)
+    return np.isfinite(report.findings.traits[:, :, 0]).sum(axis=-1) > 0
 
 
 def _is_off(report: Report, model: ShepherdModel) -> Array:
     errors = report.findings.traits[:, :, 0] / model.truth.birth_weights - 1
-    return (np.abs(errors) > 0.25).any(axis=-1)
+    return np.fmax.reduce(np.abs(errors), axis=-1) > 0.25

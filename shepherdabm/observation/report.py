@@ -105,7 +105,8 @@ class Report:
     @cached_property
     def scenarios(self) -> pd.DataFrame:
         """A row for each window: the kind of flock. `mixed` is NA where it cannot be told."""
-        flock = recognise_flocks(self.findings.probabilities, tuple(self.recogniser.kinds))
+        found = self.findings
+        flock = recognise_flocks(found.probabilities, tuple(self.recogniser.kinds), found.traits)
         columns = {
             "scenario": _words(SCENARIO_LABELS, flock.scenario),
             "mixed": pd.arrays.BooleanArray(flock.mixed == 1, np.isnan(flock.mixed)),

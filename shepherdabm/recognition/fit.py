@@ -142,7 +142,7 @@ class FitTest:
         untyped = (count > 0) & self.traits.settled & ~self.allowed.any(axis=1) & ~broken
         if untyped.any():
             broken[untyped] = ~self._has_witness(np.flatnonzero(untyped))
-        self.n_upsets += np.count_nonzero(lost_type | broken)
+        self.n_upsets += int((lost_type | broken).sum())
         self.n_broken, self.n_breaks = self.n_broken + broken, self.n_breaks + broken
         changed = broken | (tested & (np.abs(steps.change) > SLACK)).any(axis=0)
         if changed.any():

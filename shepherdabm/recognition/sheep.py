@@ -147,7 +147,9 @@ class SheepReader:
                 steps = past.steps(first, ends[-1], self._reading.world)
             states.append(self._state())
             fits.append(self._reading.test.state())
-        return Evidence(counts[:, 0], counts[:, 1], *_stack(states), Fit(*_stack(fits)), recording)
+        return Evidence._make(
+            [*counts.swapaxes(0, 1), *_stack(states), Fit(*_stack(fits)), recording]
+        )
 
     def _state(self) -> tuple[Any, ...]:
         reading = self._reading
