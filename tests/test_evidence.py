@@ -150,7 +150,7 @@ def test_a_sheep_that_is_stopped(simulate):
     rows = report.sheep.tail(20)
     assert rows["kind"].tolist() == ["unfamiliar"] + ["A7"] * 19
     assert_allclose(rows[TRAITS].iloc[0], [np.nan, np.nan, np.nan, 0])
-    assert "stood still in its last 10 steps" in report.why("kind", sheep=0)
+    assert "stood still for 9 steps" in report.why("kind", sheep=0)
 
 
 def test_sheep_that_graze_or_are_cornered_have_not_been_stopped(simulate):

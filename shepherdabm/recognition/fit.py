@@ -36,7 +36,7 @@ class Fit(NamedTuple):
     n_crowded: Array  # of those, the ones with a neighbour too close
     n_broken: Array  # stretches that have broken
     n_breaks: Array  # the same, with the older ones counting less
-    n_stood: Array  # steps running in which it should have moved and did not
+    n_stood: Array  # steps in which it should have moved and did not, since it last reacted
     possible: Array  # (N, K) each type could have taken every step of the stretch
     explained: Array  # some weights near the estimated ones could have done so
 
@@ -133,7 +133,8 @@ class FitTest:
         self.n_held = self.n_held + count
         self.n_crowded = self.n_crowded + np.count_nonzero(forces[..., 2], axis=0)
         self.n_breaks = self.n_breaks * np.exp(count / -FORGIVEN)
-        self.n_stood = (self.n_stood + steps.stood.sum(axis=0)) * ~steps.reacted.any(axis=0)
+        reacts_later = np.logical_or.accumulate(steps.reacted[::-1])[::-1]
+        self.n_stood = self.n_stood * ~reacts_later[0] + (steps.stood & ~reacts_later).sum(axis=0)
 
         # A sheep that has long fitted a type and stops has changed, although weights between the
         # old and the new might explain all its steps.

@@ -72,7 +72,7 @@ def _misfit(moment: Moment) -> str:
     """What is wrong with its steps, if anything."""
     own = moment.analysis.findings.checks[moment.window, moment.sheep]
     if own["n_stood"] >= STILL:
-        return f"it stood still in its last {own['n_stood']:,} steps within the dog's reach"
+        return f"it has stood still for {own['n_stood']:,} steps within the dog's reach"
     if own["fits_a_type"]:
         return ""
     if own["follows_rule"]:
