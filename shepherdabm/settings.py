@@ -11,6 +11,8 @@ from shepherdabm.checks import Choice, InputError, Options, Range, option
 from shepherdabm.world import LENGTH
 
 MAX_WINDOW_POSITIONS = 1_000_000
+MAX_BYTES = 4 * 10**9  # of one run's positions and findings
+POSITION_BYTES, FINDINGS_BYTES = 17, 530  # for each animal in a frame, and each sheep in a window
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,3 +54,8 @@ class Settings(Options):
             raise InputError(
                 f"window must be at most {longest} for {n_sheep:,} sheep, not {self.window}"
             )
+
+    def most_frames(self, n_sheep: int, observed: bool = True) -> int:
+        """How many frames of a flock fit in MAX_BYTES."""
+        findings = FINDINGS_BYTES * n_sheep / self.stride + 150 if observed else 0
+        return int(MAX_BYTES / (POSITION_BYTES * (n_sheep + 2) + findings))

@@ -9,7 +9,7 @@ import mesa
 import numpy as np
 
 from shepherdabm.arrays import Array, Rows, to_xy
-from shepherdabm.checks import Choice, InputError
+from shepherdabm.checks import InputError
 from shepherdabm.herding.flock import Flock
 from shepherdabm.herding.observer import Observer
 from shepherdabm.herding.options import NAMES, read_options
@@ -47,8 +47,8 @@ class ShepherdModel(mesa.Model):
         self.run_seed = _seed(run_seed, rng)
         super().__init__(rng=self.run_seed)
         self._n_agents = 0
-        self.observed = Choice((True, False)).check("observed", observed)
-        self.options = read_options(options)
+        self.options = read_options(options | {"observed": observed})
+        self.observed = self.options.observed
         self.parameters = self.options.parameters
         self.world, self._step_limit = self.parameters.world, self.parameters.step_limit
 

@@ -3,12 +3,12 @@
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from shepherdabm.checks import InputError, plain
+from shepherdabm.checks import Choice, InputError, plain
 from shepherdabm.herding.dog import Dog, dog_type
 from shepherdabm.herding.mix import Mix, read_mix, write_mix
 from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS, share_out
 from shepherdabm.parameters import Parameters
-from shepherdabm.settings import Settings
+from shepherdabm.settings import MAX_BYTES, Settings
 
 NAMES = [spec.name for spec in fields(Parameters) + fields(Settings)]
 
@@ -19,6 +19,17 @@ class Setup(NamedTuple):
     mix: Mix
     dog: type[Dog]
     weights: dict[str, float]  # such as {"A4_dog_repulsion": 1.5}
+    observed: bool = True
+
+    def check_size(self, n_steps: int | None = None) -> None:
+        """Refuse a run that would outgrow memory by some step, by default its step limit."""
+        n_sheep, n_steps = self.parameters.n_sheep, n_steps or self.parameters.step_limit
+        if n_steps > (most := self.settings.most_frames(n_sheep, self.observed)):
+            saving = ", a smaller overlap or observed=False (--unobserved)" if self.observed else ""
+            raise InputError(
+                f"{n_steps:,} steps of {n_sheep:,} sheep would not fit in {MAX_BYTES // 10**9} GB; "
+                f"give max_steps (--max-steps) of at most {most:,}, or fewer sheep{saving}"
+            )
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -52,6 +63,8 @@ def spell_name(name: str, own_kinds: list[str]) -> str:
 
 
 def read_options(given: dict[str, Any]) -> Setup:
+    given = dict(given)
+    observed = Choice((True, False)).check("observed", given.pop("observed", True))
     early = {plain(name): value for name, value in given.items()}
     mix, dog = read_mix(early.get("scenario", Parameters.scenario)), dog_type(early.get("dog"))
     kinds = [cls.kind for cls in mix]
@@ -64,4 +77,4 @@ def read_options(given: dict[str, Any]) -> Setup:
         Settings(**Settings.take(options)),
     )
     weights = {name: TRAIT_RANGE.check(name, value) for name, value in options.items()}
-    return Setup(parameters, settings, mix, dog, weights)
+    return Setup(parameters, settings, mix, dog, weights, observed)
