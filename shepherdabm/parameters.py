@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from shepherdabm.checks import Choice, Range, option
-from shepherdabm.world import MAX_SHEEP, Constants, World
+from shepherdabm.world import MAX_SHEEP, WORLDS, Constants, World
 
 STEP_BACK, STAND_STILL = "step_back", "stand_still"
 SEEDS = Range(0, 2**63 - 1, whole=True)
@@ -29,7 +29,7 @@ LAYOUTS = {
         goal=15 + 15j,
         dog_when_near=STEP_BACK,
         step_limit=(5 * 630, 5 * 20),
-        world=World(),
+        world=WORLDS["paddock"],
     ),
     "open_field": Layout(
         sheep_box=(75 + 75j, 150 + 150j),
@@ -37,7 +37,7 @@ LAYOUTS = {
         goal=0j,
         dog_when_near=STAND_STILL,
         step_limit=(8000, 0),
-        world=World(fence=None, pen=None, goal_radius=10.0),
+        world=WORLDS["open_field"],
     ),
 }
 

@@ -10,6 +10,7 @@ from shepherdabm.arrays import EPS, Array
 from shepherdabm.checks import Choice, InputError, Options, Range, option
 from shepherdabm.world import LENGTH
 
+ETA = Range(0, 1, above=True)
 MAX_WINDOW_POSITIONS = 1_000_000
 MAX_BYTES = 4 * 10**9  # of one run's positions and findings
 POSITION_BYTES, FINDINGS_BYTES = 17, 530  # for each animal in a frame, and each sheep in a window
@@ -21,9 +22,7 @@ class Settings(Options):
 
     window: int = option(20, "frames in a window", Range(6, 1000, whole=True))
     overlap: float = option(0.75, "share of a window that the next one repeats", Range(0, 0.999))
-    eta: float = option(
-        0.5, "share of the interaction that the attention points hold, η", Range(0, 1, above=True)
-    )
+    eta: float = option(0.5, "share of the interaction that the attention points hold, η", ETA)
     estimator: str = option("binned", "how information is estimated", Choice(("binned", "kraskov")))
     body_radius: float = option(
         2.0, "distance within which a sheep blocks or crowds another", LENGTH
@@ -53,6 +52,14 @@ class Settings(Options):
             longest = MAX_WINDOW_POSITIONS // n_sheep
             raise InputError(
                 f"window must be at most {longest} for {n_sheep:,} sheep, not {self.window}"
+            )
+
+    def check_frames(self, n_sheep: int, n_frames: int) -> None:
+        """Refuse tracks whose findings would not fit in memory."""
+        if n_frames > (most := self.most_frames(n_sheep)):
+            raise InputError(
+                f"the findings on {n_frames:,} frames of {n_sheep:,} sheep would not fit in "
+                f"{MAX_BYTES // 10**9} GB; give a smaller overlap, or at most {most:,} frames"
             )
 
     def most_frames(self, n_sheep: int, observed: bool = True) -> int:

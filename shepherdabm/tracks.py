@@ -8,7 +8,7 @@ import numpy as np
 
 from shepherdabm.arrays import Array, to_complex
 from shepherdabm.checks import InputError, Range
-from shepherdabm.world import MAX_SHEEP, World
+from shepherdabm.world import MAX_SHEEP, World, as_world
 
 MAX_COORDINATE = 1e12
 
@@ -68,6 +68,7 @@ class Tracks:
             "goal": None if self.goal is None else _positions("goal", self.goal, (2,)),
             "dt": Range(1e-9, 10**9).check("dt", self.dt),
             "ids": _ids(self.ids, n_sheep),
+            "world": as_world(self.world),
             "start": Range(-(10**19), 10**19).check("start", self.start),
         }
         for name in ("length_unit", "time_unit"):

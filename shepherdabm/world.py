@@ -1,11 +1,12 @@
 """What the observer may assume: the field, and the constants that all sheep share."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import Options, Range, option
+from shepherdabm.checks import Choice, InputError, Options, Range, option
 
 MAX_SHEEP = 5000
 LENGTH = Range(0, 1_000_000, above=True)
@@ -43,8 +44,14 @@ class World(Constants):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        for name in ("fence", "goal_radius"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, LENGTH.check(name, getattr(self, name)))
         if self.pen is not None:
-            object.__setattr__(self, "pen", tuple(self.pen))
+            if np.shape(self.pen) != (3,):
+                raise InputError(f"pen must be (x, y, radius), not {self.pen!r}")
+            x, y = (Range(-1e12, 1e12).check("the pen's centre", each) for each in self.pen[:2])
+            object.__setattr__(self, "pen", (x, y, LENGTH.check("the pen's radius", self.pen[2])))
 
     def in_pen(self, points: Array) -> Array:
         if self.pen is None:
@@ -64,3 +71,13 @@ class World(Constants):
         xy = to_xy(points)
         inside = (xy > margin) & (xy < self.fence - margin)
         return inside[..., 0] & inside[..., 1]
+
+
+WORLDS = {"paddock": World(), "open_field": World(fence=None, pen=None, goal_radius=10.0)}
+
+
+def as_world(given: Any) -> World | None:
+    """A World, the name of a layout with the default constants, or None."""
+    if given is None or isinstance(given, World):
+        return given
+    return WORLDS[Choice(WORLDS).check("world", given)]

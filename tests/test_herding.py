@@ -200,7 +200,7 @@ def test_a_change_acts_from_the_next_step_and_is_logged(simulate):
     assert model.sheep[3].kind == "A7"
     with pytest.raises(InputError, match="speed must be a number from 0"):
         model.sheep[3].speed = -1
-    with pytest.raises(InputError, match="dog_speed"):
+    with pytest.raises(InputError, match="speed must be"):
         model.dog.speed = float("nan")
 
 

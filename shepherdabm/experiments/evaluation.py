@@ -1,7 +1,7 @@
 """How right the observer is, on runs that training never saw."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -231,7 +231,7 @@ def _changes(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result
     since = marks.n_reacted[marks.report.window_ends] - marks.n_reacted[min(CHANGE_AT, model.tick)]
     past_halfway = marks.report.findings.traits[:, :, 0, TRAITS.index("dog_repulsion")] > 1.45
 
-    def in_time(measure: str, changed: list[Any], done: Array, limit: int) -> Result:
+    def in_time(measure: str, changed: Sequence[Any], done: Array, limit: int) -> Result:
         """It must hold at the last window within the limit, not merely once before."""
         places = [sheep.index for sheep in changed if since[-1, sheep.index] >= limit]
         results = [done[since[:, i] <= limit, i][-1] for i in places]

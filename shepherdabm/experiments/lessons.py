@@ -132,7 +132,7 @@ def _draw_mix(rng: Generator, types: dict[str, type[Sheep]]) -> dict[type[Sheep]
     if rng.random() < 0.45 * len(KINDS) / len(types):
         shares = SCENARIOS[rng.choice(list(SCENARIOS))]
         return {types[kind]: share for kind, share in shares.items()}
-    known = {kind: cls.weights for kind, cls in types.items()}
+    known = {kind: cls.check_type() for kind, cls in types.items()}
     chosen = [
         new_type(f"stranger {number}", _stranger(rng, known)) if rng.random() < 0.2 else types[kind]
         for number, kind in enumerate(rng.permutation(list(types))[: rng.choice([1, 2, 3, 4, 7])])

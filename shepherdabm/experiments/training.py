@@ -34,8 +34,8 @@ def train(
     """Train a recogniser on simulated runs. With no arguments this rebuilds the built-in one.
 
     Args:
-        types: Types to know besides the seven: a subclass of `Sheep`, a list of them, or text
-            such as "timid(2.5, 1, 2.5, 1)".
+        types: Types to know besides the seven: a subclass of `Sheep`, text such as
+            "timid(2.5, 1, 2.5, 1)", or a list of either.
         window: The one window that it is for. By default it is for any.
         classifier: Any scikit-learn classifier. The default, a small neural network, is the only
             kind that can be saved.
@@ -43,11 +43,8 @@ def train(
         n_runs: Runs to learn from. Time and memory grow in proportion.
         progress: Show progress bars.
     """
-    own = (
-        read_mix(dict.fromkeys(types, 1) if isinstance(types, list | tuple) else types)
-        if types
-        else {}
-    )
+    listed = types if isinstance(types, list | tuple) else [types] if types else []
+    own = read_mix({cls: 1 for each in listed for cls in read_mix(each)}) if listed else {}
     classes = {kind: SHEEP_TYPES[kind] for kind in KINDS} | {cls.kind: cls for cls in own}
     Range(1, MAX_TYPES).check("the number of types", len(classes))
     window = None if window is None else check_option(Settings, "window", window)
@@ -60,7 +57,7 @@ def train(
     # What a dog does owes nothing to sheep types or windows, so only a rebuild learns it afresh.
     rebuilding = not own and window is None and classifier is None and n_runs >= N_RUNS
     situations = train_situations(seeds, progress) if rebuilding else load_recogniser().situations
-    kinds = {kind: cls.weights for kind, cls in classes.items()}
+    kinds = {kind: cls.check_type() for kind, cls in classes.items()}
     own_rule = tuple(kind for kind, cls in classes.items() if cls.steer is not Sheep.steer)
     pupil = Recogniser(kinds, window, situations, situations, own_rule)  # it classifies no sheep
 

@@ -1,64 +1,54 @@
 """The dog: it collects strays, and drives the flock when there are none."""
 
 from cmath import isfinite
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import fields
+from typing import Any, ClassVar
 
-import mesa
 import numpy as np
 
 from shepherdabm.arrays import Array
-from shepherdabm.checks import Choice, InputError, check_option
+from shepherdabm.checks import Choice, InputError, Range
 from shepherdabm.forces import collecting_point, driving_point
+from shepherdabm.herding.member import Member
 from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, IDLE
 from shepherdabm.parameters import LAYOUTS, STEP_BACK, Parameters
 from shepherdabm.truth import DOG, DOG_SETTINGS
+from shepherdabm.world import World
 
-if TYPE_CHECKING:
-    from shepherdabm.herding.model import ShepherdModel
-
+VALID = {spec.name: spec.metadata["valid"] for spec in fields(Parameters)}
 MODES = {"collecting": COLLECTING, "driving": DRIVING}
 DOG_TYPES: dict[str, type["Dog"]] = {}
 
 
-class Setting:
-    """Checks and logs each value that is set. Reading goes straight to the dog's own attribute."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __set__(self, dog: "Dog", value: Any) -> None:
-        value = check_option(Parameters, DOG_SETTINGS[self.name], value)
-        value = LAYOUTS[dog.model.parameters.layout].dog_when_near if value is None else value
-        dog.__dict__[self.name] = value
-        dog.model.log_change(DOG, self.name, value)
-
-
-class Dog(mesa.Agent):
+class Dog(Member):
     """The sheepdog. Subclass it with a new `aim`, or with its own values of the four settings."""
 
-    model: "ShepherdModel"
-    speed: Any = Setting()
-    noise: Any = Setting()
-    flock_radius_factor: Any = Setting()
-    when_near: Any = Setting()
-    defaults: ClassVar[dict[str, Any]] = {}  # a subclass's settings, by parameter name
+    speed = Parameters.dog_speed
+    noise = Parameters.dog_noise
+    flock_radius_factor = Parameters.flock_radius_factor
+    when_near = Parameters.dog_when_near
+    point: complex
+    goal: complex
+    world: World
+
+    parameters: ClassVar[dict[str, Range | Choice]] = {
+        name: VALID[keyword] for name, keyword in DOG_SETTINGS.items()
+    }
+    fixed = Member.fixed | {"goal", "world", "flock_radius"}
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        for name in DOG_SETTINGS.keys() & vars(cls).keys():
-            value = check_option(Parameters, DOG_SETTINGS[name], vars(cls)[name])
-            cls.defaults = cls.defaults | {DOG_SETTINGS[name]: value}
-            delattr(cls, name)
+        cls.check_rule("aim(self, flock)")
         DOG_TYPES[cls.__name__] = cls
 
-    def __init__(self, model: "ShepherdModel", point: complex) -> None:
-        super().__init__(model)
+    def __init__(self, model: Any, point: complex) -> None:
         layout = LAYOUTS[model.parameters.layout]
-        settings = {
-            name: getattr(model.parameters, source) for name, source in DOG_SETTINGS.items()
-        }
-        self.__dict__.update(settings, when_near=settings["when_near"] or layout.dog_when_near)
-        self.point, self.goal, self.world = point, layout.goal, model.world
+        start = {name: getattr(model.parameters, source) for name, source in DOG_SETTINGS.items()}
+        start["when_near"] = start["when_near"] or layout.dog_when_near
+        super().__init__(model, point=point, goal=layout.goal, world=model.world, **start)
+
+    def on_change(self, name: str, value: Any) -> None:
+        self.model.log_change(DOG, name, value)
 
     @property
     def position(self) -> Array:

@@ -2,6 +2,7 @@
 
 import copyreg
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from types import new_class
@@ -9,9 +10,12 @@ from typing import Any
 
 from shepherdabm.checks import Choice, InputError, Range, number, plain
 from shepherdabm.herding.sheep import SHEEP_TYPES, Sheep
-from shepherdabm.kinds import KINDS, NAMES, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
+from shepherdabm.kinds import KINDS, NAMES, SCENARIOS, TRAITS
+from shepherdabm.world import MAX_SHEEP
 
-_PART = re.compile(r"\s*([^(),:]+?)\s*(?:\(([^()]*)\))?\s*(?::\s*([^,:%]+?)\s*%?)?\s*(?:,|$)")
+# No quantifier gives back what it has taken, so the time is linear in the text.
+_PART = re.compile(r"([^(),:]++)(?:\(([^()]*+)\))?+\s*+(?::([^,:%]++)%?+\s*+)?+(?:,|$)")
+MAX_LETTERS = 1_000_000
 _EXAMPLE = "a mix such as 'A1:30, A7:70'"
 Mix = dict[type[Sheep], float]
 
@@ -25,13 +29,13 @@ def read_mix(scenario: Any) -> Mix:
     else:
         parts = [(_sheep_type(scenario), 1)]
 
+    Range(1, MAX_SHEEP).check("the number of types in a mix", len(parts))
+    for kind, n in Counter(cls.kind for cls, _ in parts).items():
+        if n > 1:
+            raise InputError(f"the mix names {kind} twice")
     mix: Mix = {}
     for cls, share in sorted(parts, key=lambda part: (part[0].kind not in KINDS, part[0].kind)):
-        cls.adopt_weights()
-        if cls.kind in (UNKNOWN, UNFAMILIAR):
-            raise InputError(f"{cls.kind!r} is one of the observer's labels and cannot name a type")
-        if any(other.kind == cls.kind for other in mix):
-            raise InputError(f"the mix names {cls.kind} twice")
+        cls.check_type()
         mix[cls] = Range(0, 10**9).check(f"the share of {cls.kind}", share)
     if not any(mix.values()):
         raise InputError("a mix needs at least one share above 0")
@@ -40,39 +44,39 @@ def read_mix(scenario: Any) -> Mix:
 
 def write_mix(mix: Mix) -> str:
     """Text that `read_mix` turns back into the same mix. Only code needs its class again."""
-    for scenario in SCENARIOS:
-        if mix == read_mix(scenario):
-            return scenario
 
     def spell(cls: type[Sheep]) -> str:
-        if (
-            cls.steer is not Sheep.steer
-            or cls.__init__ is not Sheep.__init__
-            or KINDS.get(cls.kind) == cls.weights
-        ):
+        weights = cls.check_type()
+        has_code = cls.steer is not Sheep.steer or cls.__init__ is not Sheep.__init__
+        if has_code or KINDS.get(cls.kind) == weights:
             return cls.kind
-        return f"{cls.kind}({', '.join(map(str, cls.weights))})"
+        return f"{cls.kind}({', '.join(map(str, weights))})"
 
-    return ", ".join(f"{spell(cls)}:{str(share).removesuffix('.0')}" for cls, share in mix.items())
+    shares = {spell(cls): share for cls, share in mix.items()}
+    for scenario, listed in SCENARIOS.items():
+        if shares == listed:
+            return scenario
+    return ", ".join(f"{kind}:{str(share).removesuffix('.0')}" for kind, share in shares.items())
 
 
 def _from_text(text: str) -> list[tuple[type[Sheep], Any]]:
+    Range(0, MAX_LETTERS).check("the length of a mix", len(text))
     if not re.search("[:(,]", text) and plain(text) not in map(plain, SHEEP_TYPES):
         by_name = {NAMES[scenario]: scenario for scenario in SCENARIOS}
         try:
-            scenario = Choice([*SCENARIOS, *by_name]).check("scenario", text)
+            scenario = Choice([*SCENARIOS, *by_name]).check("scenario", text.strip()[:60])
         except InputError:
             valid = ", ".join(f"{scenario} ({name})" for name, scenario in by_name.items())
-            raise InputError(f"scenario must be {valid} or {_EXAMPLE}, not {text!r}") from None
+            raise InputError(f"scenario must be {valid} or {_EXAMPLE}, not {text[:60]!r}") from None
         shares = SCENARIOS[by_name.get(scenario, scenario)]
         return [(SHEEP_TYPES[kind], share) for kind, share in shares.items()]
 
-    parts, at = [], 0
-    while at < len(text.rstrip()):
-        part = _PART.match(text, at) if len(text) <= 2000 else None
-        if part is None:
+    parts, at, text = list[tuple[type[Sheep], Any]](), 0, text.strip()
+    while at < len(text) and len(parts) <= MAX_SHEEP:
+        part = _PART.match(text, at)
+        if part is None or not part[1].strip():
             raise InputError(f"cannot read {text[at : at + 40]!r} as part of {_EXAMPLE}")
-        kind, weights, share = part.groups()
+        kind, weights, share = part[1].strip(), part[2], part[3]
         values = weights and tuple(map(number, weights.split(",")))
         cls = _sheep_type(kind) if weights is None else new_type(kind, values)
         parts.append((cls, number(share or "1")))
@@ -90,7 +94,7 @@ class _Weighted(type):
     """Marks the classes that `new_type` makes, so that a model that has one can be pickled."""
 
 
-copyreg.pickle(_Weighted, lambda cls: (new_type, (cls.kind, tuple(cls.weights))))  # type: ignore
+copyreg.pickle(_Weighted, lambda cls: (new_type, (cls.kind, tuple(cls.check_type()))))  # type: ignore
 
 
 @lru_cache

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, ClassVar
 
 import mesa
@@ -12,15 +12,17 @@ from shepherdabm.arrays import Array, Rows, to_xy
 from shepherdabm.checks import InputError
 from shepherdabm.herding.flock import Flock
 from shepherdabm.herding.observer import Observer
-from shepherdabm.herding.options import NAMES, read_options
+from shepherdabm.herding.options import NAMES, read_options, weight_names
 from shepherdabm.herding.sheep import Sheep
-from shepherdabm.kinds import FINISHED, TRAITS, share_out
+from shepherdabm.kinds import FINISHED, KINDS, TRAITS, share_out
 from shepherdabm.parameters import LAYOUTS, SEEDS
 from shepherdabm.scoring import SCORES, Marks
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import DOG, DOG_SETTINGS, OBSERVER, Change, Truth
 
 DRAWN_AHEAD = 64  # steps of random numbers; one large draw is far quicker than many small ones
+FIXED = {"world", "parameters", "options", "scenario", "run_seed", "observed"}
+FIXED |= {"sheep", "flock", "dog", "observer"}
 OUTCOMES = {True: "success", False: "step limit", None: "unfinished"}
 
 
@@ -40,6 +42,7 @@ class ShepherdModel(mesa.Model):
         name: name for name in ("run_seed", "tick", "succeeded", "outcome")
     }
     agent_reporters: ClassVar[dict[str, Any]] = {}
+    _weight_names: Collection[str] = ()
 
     def __init__(
         self, *, run_seed: int | None = None, rng: Any = None, observed: bool = True, **options: Any
@@ -52,6 +55,7 @@ class ShepherdModel(mesa.Model):
         self.parameters = self.options.parameters
         self.world, self._step_limit = self.parameters.world, self.parameters.step_limit
 
+        self._weight_names = set(weight_names([*KINDS, *(cls.kind for cls in self.options.mix)]))
         self.tick = 0
         self.succeeded: bool | None = None
         self.changes: list[Change] = []
@@ -62,17 +66,23 @@ class ShepherdModel(mesa.Model):
         self.datacollector = mesa.DataCollector(scores | self.model_reporters, self.agent_reporters)
 
     def _populate(self) -> None:
-        _, settings, mix, dog, own_weights = self.options
+        options = self.options
+        settings, mix, dog, own_weights = (
+            options.settings,
+            options.mix,
+            options.dog,
+            options.weights,
+        )
         layout, n_sheep = LAYOUTS[self.parameters.layout], self.parameters.n_sheep
         in_order = [cls for cls, n in share_out(mix, n_sheep).items() for _ in range(n)]
         types = [in_order[place] for place in self.rng.permutation(n_sheep)]
         self._birth_weights = np.array([
             [own_weights.get(f"{cls.kind}_{name}", getattr(cls, name)) for name in TRAITS]
             for cls in types
-        ])  # fmt: skip
+        ], float)  # fmt: skip
         position, heading = self._scatter(layout.sheep_box, n_sheep), self._directions(n_sheep)
         self.flock = Flock(types, self._birth_weights.T.copy(), position, heading, self.world)
-        self.sheep: list[Sheep] = [cls(self, index) for index, cls in enumerate(types)]
+        self.sheep: tuple[Sheep, ...] = tuple(cls(self, index) for index, cls in enumerate(types))
         self.dog = dog(self, self._scatter(layout.dog_box, 1).item())
         self.observer = Observer(self, layout.goal, settings, self.observed)
 
@@ -87,6 +97,7 @@ class ShepherdModel(mesa.Model):
             return
         ahead = self.tick % DRAWN_AHEAD
         if ahead == 0:
+            self.options.check_size(min(self.tick + DRAWN_AHEAD, self._step_limit))
             self._draw()
         flock, dog = self.flock, self.dog
         situation, aim, point = dog.decide(flock.position[flock.free], self._wobble[ahead])
@@ -103,6 +114,18 @@ class ShepherdModel(mesa.Model):
         if self.observed and not self.running:
             self.scores.update(Marks(self.observer.report(), self.truth).scores())
         self.datacollector.collect(self)
+
+    def run_model(self) -> None:
+        """Step until the flock is home or the step limit is reached."""
+        self.options.check_size()
+        super().run_model()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in FIXED and "datacollector" in vars(self):
+            raise InputError(f"{name} is fixed for a run; make a new model to change it")
+        if name in self._weight_names:
+            raise InputError(f"{name} is a keyword of a new model; now set it on each sheep")
+        super().__setattr__(name, value)
 
     @property
     def outcome(self) -> str:

@@ -2,21 +2,18 @@
 
 import gc
 import weakref
-from dataclasses import replace
-from typing import TYPE_CHECKING
-
-import mesa
+from dataclasses import fields, replace
+from typing import Any, ClassVar
 
 from shepherdabm.arrays import Array, Rows, to_xy
-from shepherdabm.checks import InputError
+from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.herding.member import Member
 from shepherdabm.kinds import KINDS, Weights
 from shepherdabm.observation import Analysis, Labels, Report
-from shepherdabm.settings import Settings
+from shepherdabm.settings import ETA, Settings
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import OBSERVER
-
-if TYPE_CHECKING:
-    from shepherdabm.herding.model import ShepherdModel
+from shepherdabm.world import World
 
 MAX_BACKLOG = 20_000  # positions that may wait unread; many windows to a pass are quicker
 SPARE_BYTES = 50_000_000
@@ -48,21 +45,24 @@ class _Ledger:
 _LEDGER = _Ledger()
 
 
-class Observer(mesa.Agent):
+class Observer(Member):
     """Records positions at every step and recognises what it can from them.
 
     It is shown positions and nothing else. Whatever is read from it is up to date.
     """
 
-    model: "ShepherdModel"
     position = None  # it stands nowhere, but an agent reporter asks every agent
+    eta: float  # the share of the interaction that the attention points hold
+    settings: Settings
+    goal: complex
+    world: World
 
-    def __init__(
-        self, model: "ShepherdModel", goal: complex, settings: Settings, observed: bool
-    ) -> None:
-        super().__init__(model)
+    parameters: ClassVar[dict[str, Range | Choice]] = {"eta": ETA}
+    fixed = Member.fixed | {"settings", "goal", "world", *(spec.name for spec in fields(Settings))}
+
+    def __init__(self, model: Any, goal: complex, settings: Settings, observed: bool) -> None:
+        super().__init__(model, eta=settings.eta, settings=settings, goal=goal, world=model.world)
         n_sheep = model.parameters.n_sheep
-        self.settings, self.goal, self.world = settings, goal, model.world
         self._sheep, self._dog = Rows((n_sheep,), complex), Rows((), complex)
         self._patience = MAX_BACKLOG // n_sheep
         start = Tracks(to_xy(model.flock.position[None]), None, (goal.real, goal.imag))
@@ -98,15 +98,9 @@ class Observer(mesa.Agent):
         """The types that it can name."""
         return self._analysis.recogniser.kinds if self._analysis else KINDS
 
-    @property
-    def eta(self) -> float:
-        """The share of the interaction that the attention points hold. It can be set any time."""
-        return self.settings.eta
-
-    @eta.setter
-    def eta(self, value: float) -> None:
-        self.settings = replace(self.settings, eta=value)
-        self.model.log_change(OBSERVER, "eta", self.settings.eta)
+    def on_change(self, name: str, value: float) -> None:
+        self.__dict__["settings"] = replace(self.settings, eta=value)
+        self.model.log_change(OBSERVER, name, value)
 
     def labels(self) -> Labels:
         """What it recognises now. Much quicker than a Report."""

@@ -9,6 +9,7 @@ from shepherdabm.herding.mix import Mix, read_mix, write_mix
 from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS, share_out
 from shepherdabm.parameters import Parameters
 from shepherdabm.settings import MAX_BYTES, Settings
+from shepherdabm.truth import DOG_SETTINGS
 
 NAMES = [spec.name for spec in fields(Parameters) + fields(Settings)]
 
@@ -17,6 +18,7 @@ class Setup(NamedTuple):
     parameters: Parameters
     settings: Settings
     mix: Mix
+    scenario: str  # the mix in words, as its classes stood when the options were read
     dog: type[Dog]
     weights: dict[str, float]  # such as {"A4_dog_repulsion": 1.5}
     observed: bool = True
@@ -35,7 +37,7 @@ class Setup(NamedTuple):
     def recipe(self) -> dict[str, Any]:
         """The herd's options as plain values, which give the same herd again."""
         named = {
-            "scenario": write_mix(self.mix),
+            "scenario": self.scenario,
             "dog": None if self.dog is Dog else self.dog.__name__,
         }
         return vars(self.parameters) | self.weights | named
@@ -68,7 +70,8 @@ def read_options(given: dict[str, Any]) -> Setup:
     early = {plain(name): value for name, value in given.items()}
     mix, dog = read_mix(early.get("scenario", Parameters.scenario)), dog_type(early.get("dog"))
     kinds = [cls.kind for cls in mix]
-    options = dog.defaults | {
+    dog.check_rule("aim(self, flock)")
+    options = {keyword: getattr(dog, name) for name, keyword in DOG_SETTINGS.items()} | {
         name if name in NAMES else spell_name(name, kinds): value for name, value in given.items()
     }
 
@@ -77,4 +80,4 @@ def read_options(given: dict[str, Any]) -> Setup:
         Settings(**Settings.take(options)),
     )
     weights = {name: TRAIT_RANGE.check(name, value) for name, value in options.items()}
-    return Setup(parameters, settings, mix, dog, weights, observed)
+    return Setup(parameters, settings, mix, write_mix(mix), dog, weights, observed)

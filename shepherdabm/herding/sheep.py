@@ -1,17 +1,17 @@
 """Sheep as Mesa agents: one class for each type. Their state lives in the flock's arrays."""
 
-from inspect import isfunction
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
-
-import mesa
+import re
+from dataclasses import fields
+from inspect import getattr_static, isfunction
+from typing import Any, ClassVar, NamedTuple
 
 from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import InputError
-from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS, Weights
+from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.herding.member import Member
+from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS, UNFAMILIAR, UNKNOWN, Weights
+from shepherdabm.world import Constants
 
-if TYPE_CHECKING:
-    from shepherdabm.herding.model import ShepherdModel
-
+CONSTANTS = [spec.name for spec in fields(Constants)]
 SHEEP_TYPES: dict[str, type["Sheep"]] = {}  # by kind, so that a mix can name them
 
 
@@ -27,63 +27,51 @@ class Senses(NamedTuple):
     dog: complex
 
 
-class Trait:
-    """One of a sheep's weights. On the class it is the type's; on a sheep it can be set."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.row = name, TRAITS.index(name)
-
-    def __get__(self, sheep: "Sheep | None", owner: type["Sheep"]) -> float:
-        if sheep is None:
-            return owner.weights[self.row]
-        return float(sheep.model.flock.weights[self.row, sheep.index])
-
-    def __set__(self, sheep: "Sheep", value: float) -> None:
-        value = TRAIT_RANGE.check(self.name, value)
-        sheep.model.flock.weights[self.row, sheep.index] = value
-        sheep.model.log_change(sheep.index, self.name, value)
-
-
-class Sheep(mesa.Agent):
+class Sheep(Member):
     """A sheep. Subclass it with new weights, a new `steer`, or both.
 
     A subclass sets any of `cohesion`, `separation`, `dog_repulsion` and `speed`, and inherits
-    the rest. Its `kind` is its class name unless it sets one.
+    the rest. Its `kind` is its class name unless it sets one. A sheep is born with its class's
+    weights, which can then be set on the sheep itself.
     """
 
-    kind: ClassVar[str] = "A7"
-    weights: ClassVar[Weights] = KINDS["A7"]  # the type's, at birth
-    model: "ShepherdModel"
+    kind = "A7"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]
+    index: int  # its place in the tracks
 
-    cohesion = Trait()
-    separation = Trait()
-    dog_repulsion = Trait()
-    speed = Trait()
+    parameters: ClassVar[dict[str, Range | Choice]] = dict.fromkeys(TRAITS, TRAIT_RANGE)
+    fixed = Member.fixed | {"kind", "index", "penned", "steer", *CONSTANTS}
 
     def __init_subclass__(cls, *, listed: bool = True, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         cls.kind = vars(cls).get("kind", cls.__name__)
-        cls.weights = KINDS.get(cls.kind, cls.weights)
-        cls.adopt_weights()
-        if "step" in vars(cls) or isfunction(vars(cls).get("steer")):
-            raise InputError(
-                f"the flock moves as one, so {cls.__name__} needs its rule as a "
-                "@staticmethod steer(senses, weights), not as step or a plain method"
-            )
+        cls.check_type()
         if listed and not (cls.kind in KINDS and cls.kind in SHEEP_TYPES):
             SHEEP_TYPES[cls.kind] = cls
 
-    @classmethod
-    def adopt_weights(cls) -> None:
-        """Plain numbers on the class would hide the settable traits, so they move to `weights`."""
-        for name in TRAITS:
-            if not isinstance(value := vars(cls).get(name, Sheep.__dict__[name]), Trait):
-                cls.weights = cls.weights._replace(**{name: TRAIT_RANGE.check(name, value)})
-                delattr(cls, name)
+    def __init__(self, model: Any, index: int) -> None:
+        weights = dict(zip(TRAITS, model.flock.weights[:, index].tolist(), strict=True))
+        super().__init__(model, index=index, **weights)
 
-    def __init__(self, model: "ShepherdModel", index: int) -> None:
-        super().__init__(model)
-        self.index = index  # its place in the tracks
+    def on_change(self, name: str, value: float) -> None:
+        self.model.flock.weights[TRAITS.index(name), self.index] = value
+        self.model.log_change(self.index, name, value)
+
+    @classmethod
+    def check_type(cls) -> Weights:
+        """The type's weights, if the model can honour all that the class says."""
+        rule = "a @staticmethod steer(senses, weights)"
+        cls.check_rule(rule)
+        if isfunction(getattr_static(cls, "steer")):
+            raise InputError(f"the flock moves as one, so {cls.__name__} needs {rule}")
+        if cls.kind in (UNKNOWN, UNFAMILIAR):
+            raise InputError(f"{cls.kind!r} is one of the observer's labels and cannot name a type")
+        if not re.fullmatch(r"[^(),:\s]([^(),:]*[^(),:\s])?", str(cls.kind)):
+            raise InputError(f"{cls.kind!r} cannot name a type: a mix uses ( ) , and : itself")
+        for name in CONSTANTS:
+            if hasattr(cls, name) and cls.steer is Sheep.steer:
+                raise InputError(f"all sheep share {name}: give it to the model, not to a type")
+        return Weights(*(TRAIT_RANGE.check(name, getattr(cls, name)) for name in TRAITS))
 
     @staticmethod
     def steer(senses: Senses, weights: Weights) -> Array:
@@ -108,39 +96,46 @@ class Scout(Sheep):
     """Fast, and cares little for the flock or the dog."""
 
     kind = "A1"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]
 
 
 class ControlDetractor(Sheep):
     """Slow, clings to the flock and resists the dog."""
 
     kind = "A2"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]
 
 
 class SwarmDetractor(Sheep):
     """Keeps its distance and cares little for the flock."""
 
     kind = "A3"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]
 
 
 class Nomad(Sheep):
     """Flees the dog and cares little for the flock."""
 
     kind = "A4"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]
 
 
 class DispersedSwarmer(Sheep):
     """Flocks, but keeps its distance."""
 
     kind = "A5"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]
 
 
 class Unwilling(Sheep):
     """Slow, and tolerates crowding."""
 
     kind = "A6"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]
 
 
 class Classic(Sheep):
     """Strömbom's sheep."""
 
     kind = "A7"
+    cohesion, separation, dog_repulsion, speed = KINDS[kind]

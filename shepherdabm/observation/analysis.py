@@ -64,6 +64,7 @@ class Analysis:
         """Of `tracks` it reads all but the positions, which come through `update`."""
         n_sheep, goal, world = tracks.n_sheep, tracks.points()[2], tracks.world
         settings.check_flock(n_sheep)
+        settings.check_frames(n_sheep, tracks.n_frames)
         self.dt, self.units = tracks.dt, tracks.units
         self.n_sheep, self.goal, self.world, self.settings = n_sheep, goal, world, settings
         self.recogniser: Recogniser = load_recogniser(settings.recogniser)

@@ -27,7 +27,7 @@ from shepherdabm.recognition.leaders import MAX_SHEEP, find_leaders
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 from shepherdabm.settings import Settings
 from shepherdabm.tracks import Tracks
-from shepherdabm.world import World
+from shepherdabm.world import World, as_world
 
 if TYPE_CHECKING:
     import networkx
@@ -36,13 +36,13 @@ TABLES = ("flock", "markers", "sheep", "scenarios", "events")
 
 
 def observe(
-    tracks: Tracks, world: World | None = None, *, progress: bool = False, **settings: Any
+    tracks: Tracks, world: World | str | None = None, *, progress: bool = False, **settings: Any
 ) -> "Report":
     """Observe whole tracks, exactly as a model's observer does live.
 
     Args:
         tracks: The positions.
-        world: What may be assumed. By default that of the tracks, if they know one.
+        world: What may be assumed, or a layout's name. By default that of the tracks, if they know one.
         progress: Show a progress bar.
         **settings: `window`, `overlap`, `eta`, `estimator`, `body_radius` and `recogniser`.
     """
@@ -50,7 +50,7 @@ def observe(
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
     chosen = Settings.named(settings)
     sheep, dog, _ = tracks.points()
-    analysis = Analysis(replace(tracks, world=world) if world else tracks, chosen)
+    analysis = Analysis(tracks if world is None else replace(tracks, world=as_world(world)), chosen)
     with tqdm(
         total=len(dog), desc="observing", unit="frame", leave=False, disable=not progress
     ) as bar:

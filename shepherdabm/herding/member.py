@@ -1,0 +1,59 @@
+"""What sheep, dogs and the observer share: whatever is done to one either acts or is refused."""
+
+from typing import Any, ClassVar
+
+import mesa
+
+from shepherdabm.checks import Choice, InputError, Range
+
+
+class Member(mesa.Agent):
+    """An agent that the model moves, and that is there for the whole run.
+
+    Attributes:
+        parameters: The attributes that can be set during a run, and the values that each takes.
+        fixed: Those that cannot.
+    """
+
+    parameters: ClassVar[dict[str, Range | Choice]] = {}
+    fixed: ClassVar[frozenset[str]] = frozenset({"step", "advance", "position"})
+
+    def __init__(self, model: Any, **start: Any) -> None:
+        """`start` has the first values of parameters and of fixed attributes."""
+        if hasattr(model, "observer"):
+            raise InputError(
+                f"a {type(self).__name__} cannot join a run; the model makes its own agents, "
+                "as its keywords say"
+            )
+        super().__init__(model)
+        self.__dict__.update(start)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.parameters:
+            value = self.parameters[name].check(name, value)
+            self.on_change(name, value)
+        elif name in self.fixed:
+            raise InputError(
+                f"{name} cannot be set on a {type(self).__name__}; "
+                f"during a run you can set {', '.join(self.parameters)}"
+            )
+        super().__setattr__(name, value)
+
+    def on_change(self, name: str, value: Any) -> None:
+        """Make a parameter's new value act, and log it."""
+        raise NotImplementedError
+
+    def remove(self) -> None:
+        if self.model.running:
+            raise InputError(f"a {type(self).__name__} cannot be removed until the run is over")
+        super().remove()
+
+    @classmethod
+    def check_rule(cls, instead: str) -> None:
+        """Refuse a subclass whose rule is in a method that the model never calls."""
+        for name in ("step", "advance"):
+            if getattr(cls, name) is not getattr(mesa.Agent, name):
+                raise InputError(
+                    f"the model moves everyone at once and never calls {cls.__name__}.{name}; "
+                    f"write the rule as {instead}"
+                )
