@@ -14,7 +14,7 @@ _HOMES = {
     "Tracks": "tracks",
     "World": "world",
     "batch": "experiments.batches",
-    "load_run": "recordings",
+    "load_run": "storage.saved",
     "observe": "observation",
     "train": "experiments.training",
     "read_tracks": "recordings",

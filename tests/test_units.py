@@ -13,7 +13,7 @@ from shepherdabm.app import views
 from shepherdabm.app.session import Session
 from shepherdabm.markers import MARKERS
 from shepherdabm.plots.axes import blank
-from shepherdabm.recordings import SavedRun
+from shepherdabm.storage.saved import SavedRun
 from shepherdabm.tracks import Units
 
 XY = 500 + np.random.default_rng(0).normal(size=(40, 3, 2)).cumsum(axis=0)

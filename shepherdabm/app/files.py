@@ -9,7 +9,8 @@ from typing import Any
 
 from shepherdabm.checks import InputError, number, plain
 from shepherdabm.observation import Report
-from shepherdabm.recordings import SavedRun, open_run, write_run
+from shepherdabm.recordings import open_run
+from shepherdabm.storage.saved import SavedRun, write_run
 
 MAX_UPLOAD = 500_000_000  # bytes; the browser refuses more before it sends any
 

@@ -10,8 +10,8 @@ from shepherdabm.checks import InputError
 from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import Sheep, ShepherdModel
 from shepherdabm.observation import Analysis, Report
-from shepherdabm.recordings import SavedRun
 from shepherdabm.settings import Settings
+from shepherdabm.storage.saved import SavedRun
 from shepherdabm.truth import Truth
 
 OPENING: dict[str, Any] = {

@@ -12,7 +12,10 @@ from shepherdabm.markers import SHAPE
 from shepherdabm.observation import Report, observe
 from shepherdabm.parameters import LAYOUTS
 from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
-from shepherdabm.recordings import check_folder, open_run, saving, write_run, write_table
+from shepherdabm.recordings import open_run
+from shepherdabm.storage.saved import saving, write_run
+from shepherdabm.storage.tables import write_table
+from shepherdabm.storage.writing import check_folder
 
 
 def main(

@@ -12,8 +12,9 @@ from shepherdabm.cli.words import findings
 from shepherdabm.experiments.runs import check_repeat, restart, save_run
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.kinds import describe
-from shepherdabm.recordings import check_file, check_folder, load_run, whole_file
 from shepherdabm.scoring import Marks
+from shepherdabm.storage.saved import load_run
+from shepherdabm.storage.writing import check_file, check_folder, whole_file
 
 
 def main(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from shepherdabm.experiments.training import train
-from shepherdabm.recordings import check_file, whole_file
+from shepherdabm.storage.writing import check_file, whole_file
 
 
 def main(out: Path = Path("recogniser.json"), overwrite: bool = False, **options: Any) -> None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from shepherdabm.checks import InputError
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.recordings import SavedRun, check_folder, load_run, saving, write_run
+from shepherdabm.storage.saved import SavedRun, load_run, saving, write_run
+from shepherdabm.storage.writing import check_folder
 
 
 def snapshot(model: ShepherdModel) -> SavedRun:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shepherdabm.checks import InputError, Range, count
-from shepherdabm.recordings.writing import FORMULA
+from shepherdabm.storage.tables import FORMULA
 from shepherdabm.world import MAX_SHEEP
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.kinds import COLLECTING
-from shepherdabm.recordings.saved import run_tables
 from shepherdabm.scoring import ERRORS, SCORES, trait_errors
+from shepherdabm.storage.saved import run_tables
 
 RENAMED = {"succeeded": "success", "tick": "steps"}
 MEASURES = ("share_collecting", "dog_distance", "sheep_distance", "distance_to_goal")

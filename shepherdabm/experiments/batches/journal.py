@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from shepherdabm.checks import InputError
-from shepherdabm.recordings import whole_file, write_table
+from shepherdabm.storage.tables import write_table
+from shepherdabm.storage.writing import whole_file
 
 
 class Journal:

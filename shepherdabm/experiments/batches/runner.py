@@ -17,7 +17,8 @@ from shepherdabm.experiments.batches.summary import summarise
 from shepherdabm.experiments.batches.sweep import Sweep, digest_classes
 from shepherdabm.experiments.parallel import WorkerDied, as_finished, cluster, on_cluster
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.recordings import claiming, filling, write_table
+from shepherdabm.storage.tables import write_table
+from shepherdabm.storage.writing import claiming, filling
 
 FORMAT = 1
 KEPT = Choice(("tracks", "tables"))

@@ -13,7 +13,8 @@ from tqdm import tqdm
 from shepherdabm.experiments.parallel import WorkerDied, as_finished
 from shepherdabm.experiments.study import describing, learning, paper
 from shepherdabm.experiments.study.data import Plan, Tables
-from shepherdabm.recordings import claiming, filling, write_table
+from shepherdabm.storage.tables import write_table
+from shepherdabm.storage.writing import claiming, filling
 
 FORMAT = 1
 Task = Callable[[], Tables]

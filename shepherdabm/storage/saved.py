@@ -18,7 +18,8 @@ from shepherdabm.kinds import SITUATIONS, TRAITS, Weights
 from shepherdabm.observation import Report, observe
 from shepherdabm.observation.report import TABLES
 from shepherdabm.recognition.recogniser import UNSAVED, Recogniser, load_recogniser
-from shepherdabm.recordings.writing import filling, write_table
+from shepherdabm.storage.tables import write_table
+from shepherdabm.storage.writing import filling
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import Change, Truth
 from shepherdabm.world import World
