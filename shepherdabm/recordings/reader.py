@@ -16,10 +16,13 @@ from shepherdabm.recordings.columns import Long, check_one_animal, to_long
 from shepherdabm.recordings.dates import spell_time
 from shepherdabm.recordings.files import load
 from shepherdabm.recordings.roles import choose_animals, find_animals
+from shepherdabm.recordings.sources import source_files
 from shepherdabm.recordings.times import read_moment, to_seconds
 from shepherdabm.settings import Settings
 from shepherdabm.storage.saved import SavedRun, is_saved_run, load_run
 from shepherdabm.tracks import MAX_COORDINATE, Tracks
+
+__all__ = ["open_run", "read_tracks", "source_files"]
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
 
