@@ -1,6 +1,5 @@
 """The page's layout."""
 
-import gc
 from typing import Any
 
 import solara
@@ -16,9 +15,6 @@ WELCOME = (
     "is going on. Click a sheep, drag its dog repulsion, and watch the observer notice."
 )
 STYLE = (STATIC / "page.css").read_text("utf-8")
-
-gc.freeze()  # the libraries' objects stay for good; without them a collection takes no time
-gc.enable()  # the command turns it off while they load
 
 
 @solara.component

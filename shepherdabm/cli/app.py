@@ -5,19 +5,28 @@ import os
 import socket
 import sysconfig
 import warnings
+from importlib import import_module
+from importlib.metadata import distribution
 from pathlib import Path
 
 from shepherdabm.app import LAUNCH_OPTIONS
 from shepherdabm.checks import InputError, Range
+from shepherdabm.cli.parser import heeding_ctrl_c
 from shepherdabm.settings import Settings
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8765, 8865)
+PAGE = "shepherdabm.app.page"
+WIDGET_PACKAGES = {
+    "anywidget": "anywidget",
+    "ipyvue": "jupyter-vue",
+    "ipyvuetify": "jupyter-vuetify",
+}
 SOLARA_SETTINGS = {
+    "SOLARA_MODE": "production",
     "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",
     "SOLARA_ASSETS_PROXY": "false",
     "SOLARA_ASSETS_CDN": "/static/assets",
-    "SOLARA_ASSETS_EXTRA_LOCATIONS": str(Path(sysconfig.get_path("data"), "share/solara/cdn")),
     "SOLARA_KERNEL_CULL_TIMEOUT": "30m",  # how long a run outlives a lost connection
     "SOLARA_THEME_SHOW_BANNER": "false",
     "SOLARA_THEME_VARIANT": "light",
@@ -34,14 +43,44 @@ def main(port: int | None = None, no_open: bool = False, recogniser: str | None 
 
         own = load_recogniser(recogniser)
         LAUNCH_OPTIONS.update(recogniser=own, window=own.window or Settings.window)
-    os.environ.update(SOLARA_SETTINGS)
+    assets = solara_assets()
+    os.environ.update(SOLARA_SETTINGS | _jupyter_settings(), SOLARA_APP=PAGE)
     warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks
-    gc.disable()  # until the page is loaded: a quarter of start-up is otherwise spent on it
-    from solara.__main__ import cli  # it reads its settings on import
+    gc.disable()  # a quarter of start-up is otherwise spent on it
+    with heeding_ctrl_c(at_once=False):
+        from shepherdabm.app.server import PageServer
 
-    flags = ["--host", HOST, "--port", str(free), "--no-open" if no_open else "--open"]
-    flags += ["--production", "--no-check-version"]
-    cli(["run", "shepherdabm.app.page", *flags], standalone_mode=False)
+        import_module(PAGE)
+    gc.freeze()  # the libraries' objects stay for good; without them a collection takes no time
+    gc.enable()
+    PageServer(HOST, free, assets=assets, open_browser=not no_open).run()
+
+
+def solara_assets() -> Path:
+    """The folder of the scripts and fonts that Solara would otherwise fetch."""
+    folder = "share/solara/cdn"
+    return _data_root("solara-assets", folder) / folder
+
+
+def _jupyter_settings() -> dict[str, str]:
+    """Where Solara is to look for the widgets' scripts."""
+    roots = dict.fromkeys(
+        _data_root(package, f"share/jupyter/nbextensions/{extension}")
+        for package, extension in WIDGET_PACKAGES.items()
+    )
+    return {
+        "JUPYTER_PATH": os.pathsep.join(str(root / "share/jupyter") for root in roots),
+        "JUPYTER_CONFIG_PATH": os.pathsep.join(str(root / "etc/jupyter") for root in roots),
+    }
+
+
+def _data_root(package: str, folder: str) -> Path:
+    """Where pip put a package's data: beside its code after --target, and otherwise above it."""
+    code = Path(str(distribution(package).locate_file(""))).absolute()
+    for root in (code, *code.parents, Path(sysconfig.get_path("data"))):
+        if (root / folder).is_dir():
+            return root
+    raise FileNotFoundError(f"the page needs {folder}, which is missing; reinstall {package}")
 
 
 def _is_free(port: int) -> bool:

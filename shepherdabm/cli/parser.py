@@ -2,35 +2,72 @@
 
 import io
 import re
+import signal
 import sys
+import threading
 from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
 from shepherdabm.checks import Choice, InputError, number
-from shepherdabm.parameters import Parameters
-from shepherdabm.reading import Reading
-from shepherdabm.settings import Settings
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command and return its exit status: 2 for bad input, 130 for Ctrl-C."""
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # a name must not crash a console that lacks its letters
+    """Run the command and return its exit status: 1 if it failed, 2 for bad input, 130 for Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name must not crash a console that lacks its letters.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        options = vars(build_parser().parse_args(argv))
-        return import_module(f"shepherdabm.cli.{options.pop('command')}").main(**options) or 0
-    except (InputError, OSError) as error:
-        print(f"shepherdabm: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
+        with heeding_ctrl_c(at_once=False):
+            options = vars(build_parser().parse_args(argv))
+            command = import_module(f"shepherdabm.cli.{options.pop('command')}")
+        with heeding_ctrl_c(at_once=True):
+            return command.main(**options) or 0
+    except InputError as error:
+        status, message = 2, str(error)
+    except OSError as error:
+        status, message = 1, str(error)
+    except MemoryError:
+        status, message = 1, "out of memory; ask for fewer sheep, steps or runs"
     except KeyboardInterrupt:
-        print("shepherdabm: interrupted", file=sys.stderr)
-        return 130
+        status, message = 130, "interrupted"
+    finally:
+        if argv is None:  # the process is ending, and Python would report a Ctrl-C in its clean-up
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+    print("shepherdabm:", *message.splitlines(), file=sys.stderr)
+    return status
+
+
+@contextmanager
+def heeding_ctrl_c(*, at_once: bool) -> Iterator[None]:
+    """After Ctrl-C the block ends in KeyboardInterrupt, whatever a library has made of it.
+
+    Imports are left to finish, not stopped `at_once`: they swallow the exception, or print it.
+    """
+    if threading.current_thread() is not threading.main_thread() or not callable(
+        signal.getsignal(signal.SIGINT)
+    ):
+        yield  # Ctrl-C does not come here, as in a background job
+        return
+    pressed = False
+
+    def note(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        if at_once:
+            raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGINT, note)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if pressed:
+            raise KeyboardInterrupt
 
 
 class _Parser(ArgumentParser):
@@ -46,6 +83,9 @@ class _Parser(ArgumentParser):
 
 
 def build_parser() -> ArgumentParser:
+    from shepherdabm.reading import Reading  # these load numpy, so not until Ctrl-C is heeded
+    from shepherdabm.settings import Settings
+
     parser = _Parser(prog="shepherdabm", description="Herd a flock, and recognise what it does.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -135,6 +175,9 @@ def _add_out(
 
 
 def _add_model(parser: ArgumentParser, nargs: str | None = None) -> None:
+    from shepherdabm.parameters import Parameters
+    from shepherdabm.settings import Settings
+
     herd = _add_fields(parser, "the herd", Parameters, nargs)
     herd.add_argument(
         "--set",
