@@ -1,9 +1,13 @@
 """Fit scikit-learn classifiers, and turn perceptrons into plain numbers."""
 
+import signal
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from math import ceil
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from sklearn.base import clone
@@ -24,7 +28,8 @@ def fit_classifier(features: Array, labels: Array, classifier: Any) -> Scaled:
     model, classifier = _scale(features), clone(classifier)
     if not hasattr(classifier, "predict_proba"):
         classifier = CalibratedClassifierCV(classifier, ensemble=False, cv=3)
-    return replace(model, classifier=classifier.fit(features, labels))
+    with _interruptible():
+        return replace(model, classifier=classifier.fit(features, labels))
 
 
 def fit_network(
@@ -34,15 +39,39 @@ def fit_network(
     model = _scale(features)
     epochs = max(epochs, ceil(FEWEST_ROWS_SEEN / len(labels)))
     network = MLPClassifier(hidden, alpha=0.02, batch_size=min(512, len(labels)), warm_start=True)
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # it is stopped early
+    with _interruptible(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # it is stopped early
         for seed, rate in enumerate(
             tqdm(LEARNING_RATES, "learning", leave=False, disable=not progress)
         ):
             network.set_params(learning_rate_init=rate, max_iter=epochs, random_state=seed)
             network.fit(features, labels)
     return replace(model, classifier=Network.from_sklearn(network))
+
+
+class _Interrupted(BaseException):
+    """Ctrl-C, under a name that scikit-learn does not catch."""
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """A perceptron would catch KeyboardInterrupt, and come back half trained as if it were done."""
+    if threading.current_thread() is not threading.main_thread() or not callable(
+        signal.getsignal(signal.SIGINT)
+    ):
+        yield  # Ctrl-C does not come here
+        return
+
+    def interrupt(*_: object) -> NoReturn:
+        raise _Interrupted
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except _Interrupted:
+        raise KeyboardInterrupt from None
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _scale(features: Array) -> Scaled:

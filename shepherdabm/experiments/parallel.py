@@ -1,21 +1,26 @@
 """Work shared over this machine's cores, or over a Dask cluster."""
 
+import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import contextmanager
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from itertools import islice
+from multiprocessing import Pipe, resource_tracker
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 import loky
 from tqdm import tqdm
 
-from shepherdabm.checks import InputError
+from shepherdabm.experiments.cluster import Cluster, cluster
+
+__all__ = ["WorkerDied", "as_finished", "cluster", "in_parallel", "on_cluster"]
 
 Result = TypeVar("Result")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-IDLE_SECONDS = 20  # after which a worker stops, so that none outlives a killed command for long
 
 
 class WorkerDied(Exception):
@@ -27,7 +32,13 @@ def in_parallel(
 ) -> Iterator[Result]:
     """`map(job, cases)`, in order, on every core."""
     with _pool(None) as pool:
-        yield from tqdm(pool.map(job, cases), title, len(cases), leave=False, disable=not progress)
+        try:
+            # Not `pool.map`: it cancels what is left, on which loky's shutdown can trip.
+            futures = deque(pool.submit(job, case) for case in cases)
+            for _ in tqdm(cases, title, leave=False, disable=not progress):
+                yield futures.popleft().result()
+        except BrokenExecutor as error:
+            raise ChildProcessError("a worker process died, perhaps for lack of memory") from error
 
 
 def as_finished(
@@ -53,34 +64,21 @@ def as_finished(
                     yield case, WorkerDied("its process died twice")
 
 
-@contextmanager
-def cluster(address: str) -> Iterator[Any]:
-    """A client of a Dask scheduler."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('--scheduler needs Dask: pip install ".[dask]" in the clone') from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        yield client
-
-
 def on_cluster(
-    client: Any, job: Callable[[Any], Result], cases: Iterable[Any]
+    remote: Cluster, job: Callable[[Any], Result], cases: Iterable[Any]
 ) -> Iterator[tuple[Any, Result | WorkerDied]]:
     """`as_finished` on a cluster. Dask itself moves the work of a lost worker to the others."""
     from distributed import KilledWorker
 
     def capacity() -> int:
-        return 2 * max(sum(client.nthreads().values()), 1)
+        return 2 * remote.check_workers()
 
     unfinished: dict[Future[Result], Any] = {}
-    for future in _feed(client.get_executor(pure=False), job, iter(cases), unfinished, capacity):
+    pool = remote.client.get_executor(pure=False)
+    for future in _feed(pool, job, iter(cases), unfinished, capacity):
         if future.cancelled():
             raise ConnectionError("the Dask scheduler has gone; the same command resumes")
+        remote.check_workers()  # the result may come from one that has only just joined
         if isinstance(future.exception(), KilledWorker):
             yield unfinished[future], WorkerDied("it took down every worker that tried it")
         else:
@@ -111,15 +109,35 @@ def _feed(
 @contextmanager
 def _pool(n_workers: int | None) -> Iterator[Any]:
     """loky, unlike the standard pool, takes classes from a notebook and needs no `__main__` guard."""
+    lifeline, our_end = Pipe(duplex=False)
     pool = loky.ProcessPoolExecutor(
-        n_workers, timeout=IDLE_SECONDS, initializer=_start_worker, env=ONE_THREAD
+        n_workers, initializer=_start_worker, initargs=(lifeline,), env=ONE_THREAD
     )
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
+    with lifeline, our_end:
+        try:
+            with ThreadPoolExecutor(1) as thread:  # where Ctrl-C cannot leave one half started
+                thread.submit(_spawn_workers, pool).result()
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
-def _start_worker() -> None:
+def _spawn_workers(pool: Any) -> None:
+    """They inherit this thread's deafness to Ctrl-C, which covers the time that they take to load."""
+    if os.name == "posix":
+        resource_tracker.ensure_running()  # first, because starting it unblocks the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    pool.submit(int)  # the first job starts them all
+
+
+def _start_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops the workers
     tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak
+    threading.Thread(target=_exit_with_parent, args=[lifeline], daemon=True).start()
+
+
+def _exit_with_parent(lifeline: Connection) -> None:
+    """Nothing is sent on the pipe. It closes when the parent ends, however that happens."""
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(1)
