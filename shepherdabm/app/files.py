@@ -10,7 +10,7 @@ from typing import Any
 from shepherdabm.checks import InputError, number, plain
 from shepherdabm.observation import Report
 from shepherdabm.recordings import open_run
-from shepherdabm.storage.saved import SavedRun, write_run
+from shepherdabm.storage.saved import RunFolder, SavedRun
 
 MAX_UPLOAD = 500_000_000  # bytes; the browser refuses more before it sends any
 
@@ -18,7 +18,7 @@ MAX_UPLOAD = 500_000_000  # bytes; the browser refuses more before it sends any
 def zipped(run: SavedRun, report: Report) -> bytes:
     buffer = io.BytesIO()
     with TemporaryDirectory() as folder, zipfile.ZipFile(buffer, "w") as archive:
-        write_run(run, report, Path(folder))
+        RunFolder(Path(folder)).save(run, report)
         for path in sorted(Path(folder).iterdir()):
             archive.write(path, path.name, zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()

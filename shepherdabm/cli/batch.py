@@ -40,7 +40,8 @@ def main(out: Path, file: Path | None = None, weights: Sequence[str] = (), **fla
     print(f"Saved in {out}: runs.csv, summary.csv and summary.png")
     if result.n_failed:
         print(
-            f"shepherdabm: {result.n_failed:,} runs failed; see the error column of runs.csv",
+            f"shepherdabm: {result.n_failed:,} runs failed; see the error column of runs.csv, "
+            "and runs/RUN/traceback.txt",
             file=sys.stderr,
         )
     return 1 if result.n_failed else 0

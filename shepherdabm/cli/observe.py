@@ -13,9 +13,12 @@ from shepherdabm.observation import Report, observe
 from shepherdabm.parameters import LAYOUTS
 from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
 from shepherdabm.recordings import open_run
-from shepherdabm.storage.saved import saving, write_run
+from shepherdabm.recordings.sources import source_files
+from shepherdabm.storage.outputs import check_writable
+from shepherdabm.storage.saved import RunFolder, recogniser_files
 from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import check_folder
+
+EXTRAS = ("report.html", "leaders.csv", "lead_scores.csv", "chance.csv")
 
 
 def main(
@@ -26,8 +29,11 @@ def main(
     **options: Any,
 ) -> None:
     if out:
-        check_folder(out, overwrite)
+        check_writable(out)
     run = open_run(files, **options)
+    if out:
+        folder = RunFolder(out, overwrite, [*source_files(files), *recogniser_files(run.settings)])
+        folder.check_run(run, observed=True, extras=EXTRAS)
     if assume_world:
         layout = Choice(LAYOUTS).check("the world", assume_world)
         notes = (*run.tracks.notes, f"Assumed the constants of the model's {layout}.")
@@ -46,9 +52,10 @@ def main(
         from shepherdabm.plots.observation import observation_page  # matplotlib is slow to import
 
         tables |= {"lead_scores": report.lead_scores(), "chance": report.chance()}
-        title = files[0].resolve().name + f" and {len(files) - 1} more" * (len(files) > 1)
-        with saving(out) as scratch:
-            write_run(run, report, scratch)
+        title = files[0].resolve().name
+        if len(files) > 1:
+            title += f" and {len(files) - 1} more"
+        with folder.saving(run, report) as scratch:
             for name, table in tables.items():
                 write_table(table, scratch / f"{name}.csv")
             observation_page(report, title, run.truth, **tables).save(scratch / "report.html")

@@ -9,12 +9,12 @@ from tqdm import tqdm
 from shepherdabm.checks import InputError
 from shepherdabm.cli.parser import read_weights
 from shepherdabm.cli.words import findings
-from shepherdabm.experiments.runs import check_repeat, restart, save_run
+from shepherdabm.experiments.runs import check_repeat, restart, snapshot
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.kinds import describe
+from shepherdabm.recordings.sources import source_files
 from shepherdabm.scoring import Marks
-from shepherdabm.storage.saved import load_run
-from shepherdabm.storage.writing import check_file, check_folder, whole_file
+from shepherdabm.storage.saved import RunFolder, load_run, recogniser_files
 
 
 def main(
@@ -38,12 +38,18 @@ def main(
     )
     for name in () if saved else model.options.idle_weights:
         raise InputError(f"{name} would change nothing: the flock has no sheep of that type")
-    if out:
-        check_folder(out, overwrite)
+    if not saved:
+        model.options.check_size()
+    inputs = source_files(repeat) if repeat else recogniser_files(vars(model.observer.settings))
+    folder = RunFolder(out, overwrite, inputs) if out else None
+    if folder:
+        folder.check_run(snapshot(model), observed)
     if animate:
-        check_file(animate, overwrite)
-        if animate.suffix.lower() != ".gif" or not observed:
-            raise InputError("--animate needs a name that ends in .gif, and an observed run")
+        from shepherdabm.plots import field  # matplotlib is slow to import
+
+        if not observed:
+            raise InputError("--animate needs an observed run")
+        field.film_output(animate, overwrite, inputs).check()
 
     n_steps = saved.tracks.n_frames - 1 if saved else model.parameters.step_limit
     for _ in tqdm(range(n_steps), desc="herding", unit="step", leave=False):
@@ -53,14 +59,11 @@ def main(
     if saved:
         check_repeat(model, saved)
     print(*summary(model), sep="\n")
-    if out:
-        save_run(model, out, overwrite=overwrite)
+    if folder:
+        folder.save(snapshot(model), model.observer.report() if observed else None)
         print(f"Saved in {out}")
     if animate:
-        from shepherdabm import plots  # matplotlib is slow to import
-
-        with whole_file(animate) as scratch:
-            plots.animate(model.observer.report(), scratch, model.truth)
+        field.animate(model.observer.report(), animate, model.truth)
         print(f"Drawn in {animate}")
 
 

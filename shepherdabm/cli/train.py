@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from shepherdabm.experiments.training import train
-from shepherdabm.storage.writing import check_file, whole_file
+from shepherdabm.recognition.recogniser import recogniser_output
 
 
 def main(out: Path = Path("recogniser.json"), overwrite: bool = False, **options: Any) -> None:
-    check_file(out, overwrite)
+    recogniser_output(out, overwrite).check()
     if "types" in options:
         options["types"] = ", ".join(options["types"])
-    with whole_file(out) as scratch:
-        recogniser = train(**options, progress=True)
-        recogniser.save(scratch)
+    recogniser = train(**options, progress=True)
+    recogniser.save(out, overwrite=overwrite)
     window = "any window" if recogniser.window is None else f"window {recogniser.window}"
     print(f"It knows {', '.join(recogniser.kinds)}, at {window}. Use it with --recogniser {out}")

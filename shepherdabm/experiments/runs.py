@@ -6,8 +6,7 @@ import numpy as np
 
 from shepherdabm.checks import InputError
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.storage.saved import SavedRun, load_run, saving, write_run
-from shepherdabm.storage.writing import check_folder
+from shepherdabm.storage.saved import RunFolder, SavedRun, load_run, recogniser_files
 
 
 def snapshot(model: ShepherdModel) -> SavedRun:
@@ -17,9 +16,10 @@ def snapshot(model: ShepherdModel) -> SavedRun:
 
 def save_run(model: ShepherdModel, folder: str | Path, *, overwrite: bool = False) -> None:
     """Write the run so far, with its Report if it is observed, into a new or empty folder."""
-    check_folder(Path(folder), overwrite)
-    with saving(Path(folder)) as scratch:
-        write_run(snapshot(model), model.observer.report() if model.observed else None, scratch)
+    run = snapshot(model)
+    output = RunFolder(Path(folder), overwrite, recogniser_files(run.settings))
+    output.check_run(run, model.observed)
+    output.save(run, model.observer.report() if model.observed else None)
 
 
 def restart(saved: SavedRun, *, observed: bool = True) -> ShepherdModel:

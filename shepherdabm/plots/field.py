@@ -1,5 +1,6 @@
 """The field from above: one frame, whole tracks, or a film."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,20 @@ from matplotlib.patches import Circle, Rectangle
 from PIL import Image
 
 from shepherdabm.arrays import Array, to_xy
+from shepherdabm.checks import InputError
 from shepherdabm.drawing.framing import bounds, goal_circle
 from shepherdabm.drawing.palette import kind_colours
 from shepherdabm.kinds import SITUATIONS, UNKNOWN, describe
 from shepherdabm.observation import Report
 from shepherdabm.plots.axes import axes, legend, plain_text
+from shepherdabm.storage.outputs import OutputFile
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import Truth
 
 TRAIL = 20  # frames
 MOST_POINTS = 100_000  # of whole tracks; more are thinned
+FILM_SIZE, FILM_DPI = (720, 423), 90
+PICTURE_MS, LAST_PICTURE_MS = 60, 1500
 
 
 @plain_text()
@@ -56,8 +61,13 @@ def plot_field(
 def animate(
     report: Report, path: str | Path, truth: Truth | None = None, n_pictures: int = 240
 ) -> None:
-    """Write a GIF of the whole field beside a close view. A long run skips frames evenly."""
-    figure = Figure((8, 4.7), dpi=90)
+    """Write a GIF of the whole field beside a close view. A long run skips frames evenly.
+
+    It replaces an earlier film, and no other file.
+    """
+    output = film_output(Path(path))
+    output.check()
+    figure = Figure((FILM_SIZE[0] / FILM_DPI, FILM_SIZE[1] / FILM_DPI), dpi=FILM_DPI)
     canvas = FigureCanvasAgg(figure)
     panels = figure.subplots(
         1, 2, gridspec_kw={"left": 0.02, "right": 0.98, "top": 0.92, "bottom": 0.12, "wspace": 0.04}
@@ -83,10 +93,27 @@ def animate(
                 128, Image.Quantize.FASTOCTREE
             )
         )
-    durations = [60] * (len(pictures) - 1) + [1500]
-    pictures[0].save(
-        path, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0
-    )
+    durations = [PICTURE_MS] * (len(pictures) - 1) + [LAST_PICTURE_MS]
+    with output.writing() as scratch:
+        pictures[0].save(
+            scratch, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0
+        )
+
+
+def film_output(path: Path, overwrite: bool = True, inputs: Collection[Path] = ()) -> OutputFile:
+    if path.suffix.lower() != ".gif":
+        raise InputError(f"a film is a GIF, so its name must end in .gif, not {path.name!r}")
+    return OutputFile(path, _is_film, overwrite, inputs)
+
+
+def _is_film(path: Path) -> bool:
+    """Ours are told by their size and their pace."""
+    try:
+        with Image.open(path, formats=["GIF"]) as gif:
+            pace = gif.info.get("duration")
+            return gif.size == FILM_SIZE and pace in (PICTURE_MS, LAST_PICTURE_MS)
+    except (OSError, Image.DecompressionBombError):
+        return False
 
 
 class _Scene:
@@ -142,7 +169,8 @@ def _axis_labels(tracks: Tracks) -> dict[str, str]:
 
 def _caption(report: Report, frame: int) -> str:
     elapsed = report.tracks.elapsed(frame)
-    return f"Step {frame:,}{f' ({elapsed})' * bool(elapsed)}: {SITUATIONS[report.findings.situation[frame]]}"
+    when = f"Step {frame:,} ({elapsed})" if elapsed else f"Step {frame:,}"
+    return f"{when}: {SITUATIONS[report.findings.situation[frame]]}"
 
 
 def _shown_kinds(report: Report) -> dict[str, str]:

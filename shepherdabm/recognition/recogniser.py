@@ -15,6 +15,7 @@ from shepherdabm.markers import MARKERS
 from shepherdabm.recognition import situations
 from shepherdabm.recognition.network import Network, Scaled
 from shepherdabm.recognition.sheep import n_sheep_features
+from shepherdabm.storage.outputs import OutputFile
 
 FORMAT = 2
 BUILT_IN = Path(__file__).with_name("default.json")
@@ -81,15 +82,15 @@ class Recogniser:
         """The probability of each label, and NaN where that is "unknown"."""
         return np.where(kinds < len(self.labels) - 1, probabilities.max(axis=-1), np.nan)
 
-    def save(self, path: str | Path) -> None:
-        """Write it as JSON, to a file that does not exist yet."""
+    def save(self, path: str | Path, *, overwrite: bool = False) -> None:
+        """Write it as JSON, to a new file or, with `overwrite`, over another recogniser."""
         if not self.is_plain:
             raise InputError(
                 "only the built-in kind of classifier can be saved as plain data; "
                 "train this one again where it is needed"
             )
-        with Path(path).open("x", encoding="utf-8") as file:
-            file.write(self.to_json())
+        with recogniser_output(Path(path), overwrite).writing() as scratch:
+            scratch.write_text(self.to_json(), encoding="utf-8")
 
     def to_json(self) -> str:
         plain = {"format": FORMAT, "kinds": self.kinds, "window": self.window}
@@ -133,6 +134,18 @@ def load_recogniser(given: Any = None) -> Recogniser:
         return Recogniser.from_json(Path(given).read_bytes())
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(f"cannot read {given} as a file from shepherdabm train: {error}") from None
+
+
+def recogniser_output(path: Path, overwrite: bool) -> OutputFile:
+    return OutputFile(path, _is_recogniser, overwrite)
+
+
+def _is_recogniser(path: Path) -> bool:
+    try:
+        load_recogniser(path)
+    except InputError:
+        return False
+    return True
 
 
 @cache

@@ -2,8 +2,9 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -17,18 +18,37 @@ from shepherdabm.checks import InputError
 from shepherdabm.kinds import SITUATIONS, TRAITS, Weights
 from shepherdabm.observation import Report, observe
 from shepherdabm.observation.report import TABLES
-from shepherdabm.recognition.recogniser import UNSAVED, Recogniser, load_recogniser
+from shepherdabm.recognition.recogniser import MAX_BYTES, UNSAVED, Recogniser, load_recogniser
+from shepherdabm.storage.bundles import Read, open_bundle
+from shepherdabm.storage.outputs import MAX_RECORD, OutputFolder, Record
 from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import filling
+from shepherdabm.storage.writing import is_interrupted
 from shepherdabm.tracks import Tracks
 from shepherdabm.truth import Change, Truth
 from shepherdabm.world import World
 
-FORMAT = 1
+FORMAT = 2
 RECORD, RECOGNISER = "run.json", "recogniser.json"
-EXTRA_TABLES = ("truth", "truth_sheep", "leaders", "lead_scores", "chance")
-RESULTS = {"report.html", *(f"{name}.csv" for name in (*TABLES, *EXTRA_TABLES))}
-MAX_UNZIPPED = 4 * 10**9  # bytes
+MAX_ROW = 1000  # bytes in a row of a table, besides its id
+# Format 1 lists no files, so they are told by how they begin.
+OPENINGS = {
+    "tracks.csv": b'"time","id","role","x","y"\n',
+    "truth.csv": b'"frame","situation","aim_x","aim_y"\n',
+    "truth_sheep.csv": b'"frame","sheep","born_as","kind",',
+    "flock.csv": b'"frame","time","situation","spread",',
+    "markers.csv": b'"frame","time","sheep","net_speed",',
+    "sheep.csv": b'"frame","time","sheep","kind","confidence",',
+    "scenarios.csv": b'"frame","time","scenario","mixed",',
+    "events.csv": b'"frame","time","event","sheep",',
+    "leaders.csv": b'"leader","follower","lag","correlation"\n',
+    "report.html": b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="viewport"',
+    RECOGNISER: b'{"format":1,"kinds":',
+}
+# What a file that is cut short, garbled or of another kind raises on its way in.
+DAMAGE = (
+    *(ValueError, TypeError, LookupError, AttributeError, OverflowError, RuntimeError),
+    *(OSError, EOFError, zipfile.BadZipFile, zlib.error),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,27 +69,70 @@ class SavedRun:
         return observe(self.tracks, **self.settings)
 
 
-@contextmanager
-def saving(folder: Path) -> Iterator[Path]:
-    """`filling`, after which no table of an earlier run stands beside the new one."""
-    earlier = RESULTS if (folder / RECORD).exists() else set()
-    with filling(folder) as scratch:
-        yield scratch
-        stale = earlier - {path.name for path in scratch.iterdir()}
-    for name in stale:
-        (folder / name).unlink(missing_ok=True)
+class RunFolder(OutputFolder):
+    """Where a run is saved."""
+
+    def __init__(self, path: Path, overwrite: bool = False, inputs: Collection[Path] = ()) -> None:
+        super().__init__(path, RECORD, overwrite, inputs)
+
+    def check_run(self, run: SavedRun, observed: bool, extras: Collection[str] = ()) -> None:
+        """Refuse what saving the run would refuse, before it is finished or observed."""
+        tables = ["tracks", *(TABLES if observed else ())]
+        if run.truth is not None:
+            tables += ["truth", "truth_sheep"]
+        names = [*extras, *(f"{name}.csv" for name in tables)]
+        if run.settings["recogniser"] is not None:
+            names.append(RECOGNISER)
+        self.check(names)
+
+    def save(self, run: SavedRun, report: Report | None) -> None:
+        """Write the record, the tracks, the truth and the Report's tables."""
+        with self.saving(run, report):
+            pass
+
+    @contextmanager
+    def saving(self, run: SavedRun, report: Report | None) -> Iterator[Path]:
+        """`save`, with a scratch folder for further files of the same result."""
+        settings, recogniser = dict(run.settings), None
+        if settings["recogniser"] is not None:
+            recogniser = report.recogniser if report else load_recogniser(settings["recogniser"])
+            settings["recogniser"] = RECOGNISER if recogniser.is_plain else UNSAVED
+        with self.writing(_record(run, settings)) as scratch:
+            if recogniser and recogniser.is_plain:
+                (scratch / RECOGNISER).write_text(recogniser.to_json(), encoding="utf-8")
+            for name, table in (run_tables(run) | (report.tables if report else {})).items():
+                write_table(table, scratch / f"{name}.csv")
+            yield scratch
+
+    def own_files(self, record: Record) -> set[str]:
+        if "shepherdabm" not in record or record["format"] > FORMAT:
+            return set()
+        if record["format"] > 1:
+            return super().own_files(record)
+        names = {name for name in OPENINGS if _begins_with(self.path / name, OPENINGS[name])}
+        if not record.get("truth"):
+            names -= {"truth.csv", "truth_sheep.csv"}
+        if record.get("settings", {}).get("recogniser") != RECOGNISER:
+            names -= {RECOGNISER}
+        return names | {RECORD}
 
 
-def write_run(run: SavedRun, report: Report | None, folder: Path) -> None:
-    """Write the record, the tracks, the truth and the Report's tables."""
+def _begins_with(path: Path, opening: bytes) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(2 * len(opening)).replace(b"\r\n", b"\n").startswith(opening)
+
+
+def recogniser_files(settings: dict[str, Any]) -> list[Path]:
+    """The file, if any, that the observer's settings have it read."""
+    given = settings.get("recogniser")
+    return [Path(given)] if isinstance(given, str | Path) else []
+
+
+def _record(run: SavedRun, settings: dict[str, Any]) -> Record:
     tracks, truth = run.tracks, run.truth
-    settings = dict(run.settings)
-    if settings["recogniser"] is not None:
-        recogniser = report.recogniser if report else load_recogniser(settings["recogniser"])
-        settings["recogniser"] = RECOGNISER if recogniser.is_plain else UNSAVED
-        if recogniser.is_plain:
-            recogniser.save(folder / RECOGNISER)
-    record = {
+    return {
         "format": FORMAT,
         "shepherdabm": version("shepherdabm"),
         "recipe": run.recipe,
@@ -93,9 +156,6 @@ def write_run(run: SavedRun, report: Report | None, folder: Path) -> None:
             "changes": [change._asdict() for change in truth.changes],
         },
     }  # fmt: skip
-    for name, table in (run_tables(run) | (report.tables if report else {})).items():
-        write_table(table, folder / f"{name}.csv")
-    (folder / RECORD).write_text(json.dumps(record, indent=1, default=str), encoding="utf-8")
 
 
 def run_tables(run: SavedRun) -> dict[str, pd.DataFrame]:
@@ -138,40 +198,36 @@ def _weights_table(truth: Truth) -> dict[str, Any]:
 
 
 def is_saved_run(path: Path) -> bool:
-    return path.name == RECORD or path.suffix.lower() == ".zip" or (path / RECORD).exists()
+    is_folder = (path / RECORD).exists() or is_interrupted(path)
+    return is_folder or path.name == RECORD or path.suffix.lower() == ".zip"
 
 
 def load_run(path: str | Path) -> SavedRun:
     """Read a saved run from its folder, or from the zip that the page gives."""
     path = Path(path)
     try:
-        with ExitStack() as stack:
-            if path.name == RECORD or not path.is_file():
-                return _read(path.parent if path.name == RECORD else path)
-            archive = stack.enter_context(zipfile.ZipFile(path))
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNZIPPED:
-                raise InputError(f"it unpacks to more than {MAX_UNZIPPED:,} bytes")
-            records = [name for name in archive.namelist() if Path(name).name == RECORD]
-            return _read(zipfile.Path(archive, "".join(records[:1]).removesuffix(RECORD)))
-    except (ValueError, TypeError, LookupError, OSError, zipfile.BadZipFile) as error:
+        with open_bundle(path, RECORD) as read:
+            text = read(RECORD, MAX_RECORD)
+            run = _read(json.loads(text), read)
+            if read(RECORD, MAX_RECORD) != text:
+                raise InputError("it was replaced while it was being read")
+            return run
+    except DAMAGE as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"cannot read {path.name} as a saved run: {cause}") from None
 
 
-def _read(folder: Any) -> SavedRun:
-    if not (folder / RECORD).exists():
-        raise InputError(f"there is no {RECORD} in it")
-    record = json.loads((folder / RECORD).read_bytes())
-    if record["format"] != FORMAT:
-        raise InputError(f"it has format {record['format']!r}, and this version reads {FORMAT}")
+def _read(record: Record, read: Read) -> SavedRun:
+    if record["format"] not in range(1, FORMAT + 1):
+        raise InputError(f"it has format {record['format']!r}; this version reads 1 to {FORMAT}")
     about = record["tracks"] | {"notes": tuple(map(str, record["tracks"]["notes"]))}
     about |= record.get("units", {})  # which the first release did not write
     n_frames, n_sheep, has_dog = about.pop("frames"), len(about["ids"]), about.pop("has_dog")
+    row_bytes = MAX_ROW + 4 * max(len(str(name)) for name in about["ids"])
 
     def table(name: str, columns: list[str], n_rows: int) -> pd.DataFrame:
         options = pyarrow.csv.ConvertOptions(include_columns=columns, column_types={"id": "string"})
-        with (folder / name).open("rb") as file:
-            content = file.read()
+        content = read(name, (n_rows + 1) * row_bytes)
         if not content.endswith(b"\n"):
             raise InputError(f"{name} has been cut short")
         lines = pyarrow.csv.ParseOptions(newlines_in_values=True)
@@ -209,5 +265,5 @@ def _read(folder: Any) -> SavedRun:
         )
     settings = dict(record["settings"])
     if settings["recogniser"] not in (None, UNSAVED):  # only ever the run's own copy
-        settings["recogniser"] = Recogniser.from_json((folder / RECOGNISER).read_bytes())
+        settings["recogniser"] = Recogniser.from_json(read(RECOGNISER, MAX_BYTES))
     return SavedRun(tracks, settings, truth, record["recipe"])

@@ -1,5 +1,6 @@
 """One run of a batch. It touches no disk, so it can be sent anywhere."""
 
+import traceback
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from shepherdabm.storage.saved import run_tables
 
 RENAMED = {"succeeded": "success", "tick": "steps"}
 MEASURES = ("share_collecting", "dog_distance", "sheep_distance", "distance_to_goal")
+TRACEBACK = "traceback.txt"
 
 
 class Outcome(NamedTuple):
@@ -29,7 +31,9 @@ def columns(model: type[ShepherdModel], observed: bool) -> list[str]:
 
 
 def failure(error: BaseException) -> Outcome:
-    return Outcome({"outcome": "error", "error": f"{type(error).__name__}: {error}"}, {})
+    values = {"outcome": "error", "error": f"{type(error).__name__}: {error}"}
+    trace = "".join(traceback.format_exception(error))
+    return Outcome(values, {TRACEBACK: trace.encode(errors="backslashreplace")})
 
 
 def run_once(

@@ -57,8 +57,6 @@ class Journal:
             for start in self._starts:
                 old.seek(int(start))
                 new.write(old.readline())
-            new.flush()
-            os.fsync(new.fileno())
 
     def _encode(self, rows: list[dict[str, Any]], header: bool) -> bytes:
         cells = [[_one_line(row.get(name)) for name in self.columns] for row in rows]
@@ -83,7 +81,18 @@ class Journal:
                 self._starts[int(run)], start = start, start + len(line)
         if edited:
             raise InputError(f"{self.path} has been edited, so it cannot be resumed; move it away")
-        os.truncate(self.path, start)
+        if start < self.path.stat().st_size:
+            os.truncate(self.path, start)
+
+
+def is_finished(path: Path, n_runs: int) -> bool:
+    """Whether a journal with any columns has a whole line for each run."""
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        runs = (line.partition(b",")[0] for line in file if line.endswith(b"\n"))
+        done = np.fromiter((int(run) for run in runs if run.isdigit()), float)
+    return np.array_equal(np.sort(done), np.arange(n_runs))
 
 
 def _one_line(value: Any) -> Any:

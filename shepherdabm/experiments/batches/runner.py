@@ -11,16 +11,17 @@ import pandas as pd
 from tqdm import tqdm
 
 from shepherdabm.checks import Choice, InputError, Range
-from shepherdabm.experiments.batches.job import Outcome, columns, failure, run_once
-from shepherdabm.experiments.batches.journal import Journal
+from shepherdabm.experiments.batches.job import TRACEBACK, Outcome, columns, failure, run_once
+from shepherdabm.experiments.batches.journal import Journal, is_finished
 from shepherdabm.experiments.batches.summary import summarise
-from shepherdabm.experiments.batches.sweep import Sweep, digest_classes
+from shepherdabm.experiments.batches.sweep import Sweep, upgrade_plan
 from shepherdabm.experiments.parallel import WorkerDied, as_finished, cluster, on_cluster
 from shepherdabm.herding import ShepherdModel
+from shepherdabm.storage.resumable import Resumable
 from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import claiming, filling
+from shepherdabm.storage.writing import whole_file
 
-FORMAT = 1
+SUMMARIES = ("summary.csv", "summary.png")
 KEPT = Choice(("tracks", "tables"))
 
 
@@ -63,6 +64,9 @@ def batch(
         scheduler: Address of a Dask scheduler, whose workers then do the runs.
         model: A subclass of the model. Its own model reporters become columns.
         progress: Show a progress bar.
+
+    Raises:
+        ChildProcessError: Every run failed.
     """
     sweep, folder = Sweep(parameters, seeds), Path(out)
     keep = sorted(
@@ -77,52 +81,69 @@ def batch(
                 "a Dask cluster has its own workers; give workers or scheduler, not both"
             )
 
-    job = partial(_do, model=model, keep=keep)
-    plan = {
-        "format": FORMAT,
-        "model": [model.__name__, digest_classes([model])],
-        "keep": keep,
-    } | sweep.plan
+    work = Resumable(folder, "sweep")
+    if not work.path.exists():  # what has been run has fitted
+        sweep.check_size()
+    plan = {"model": model.__name__, "keep": keep} | sweep.plan
     with ExitStack() as stack:
         client = stack.enter_context(cluster(scheduler)) if scheduler else None
-        stack.enter_context(claiming(folder, "sweep", plan))
-        journal = Journal(
-            folder / "runs.csv", [*sweep.row(0), *columns(model, sweep.observed)], len(sweep)
-        )
-        cases = ((run, sweep.options(run)) for run in journal.to_do())
-        results: Any = (
-            on_cluster(client, job, cases) if client else as_finished(job, cases, workers)
-        )
-        with (
-            closing(results),
-            tqdm(
-                desc="runs", total=len(sweep), initial=journal.n_done, disable=not progress
-            ) as bar,
-        ):
-            for (run, _), result in results:
-                outcome = failure(result) if isinstance(result, WorkerDied) else result
-                if outcome.files:  # first, so that a run with a row always has its files
-                    with filling(folder) as scratch:
-                        (own := scratch / "runs" / str(run)).mkdir(parents=True)
-                        for name, content in outcome.files.items():
-                            (own / name).write_bytes(content)
-                journal.add(outcome.values | sweep.row(run))
-                bar.update()
-        journal.sort()
-        return Batch(folder, _write_summary(folder, sweep))
+        stack.enter_context(work.claimed(plan, sweep.code(model), upgrade_plan))
+        finished = is_finished(folder / "runs.csv", len(sweep))
+        work.check_versions(finished)
+        summed_up = finished and all((folder / name).exists() for name in SUMMARIES)
+        to_sum_up = work.is_current and not summed_up
+        if to_sum_up:
+            work.check_results(SUMMARIES)
+        if work.is_current:
+            journal = Journal(
+                folder / "runs.csv", [*sweep.row(0), *columns(model, sweep.observed)], len(sweep)
+            )
+            job = partial(_do, model=model, keep=keep)
+            cases = ((run, sweep.options(run)) for run in journal.to_do())
+            results: Any = (
+                on_cluster(client, job, cases) if client else as_finished(job, cases, workers)
+            )
+            with closing(results):
+                _keep_results(results, sweep, journal, progress)
+        result = Batch(folder, summarise(folder / "runs.csv", sweep))
+        if to_sum_up:
+            with work.writing_results() as scratch:
+                _write_summary(result.summary, scratch, sweep.observed)
+    if result.n_failed == len(sweep):
+        raise _all_failed(folder)
+    return result
+
+
+def _keep_results(results: Iterable[Any], sweep: Sweep, journal: Journal, progress: bool) -> None:
+    with tqdm(desc="runs", total=len(sweep), initial=journal.n_done, disable=not progress) as bar:
+        for (run, _), result in results:
+            outcome = failure(result) if isinstance(result, WorkerDied) else result
+            # The files come first, so that a run with a row always has them.
+            for name, content in outcome.files.items():
+                with whole_file(journal.path.parent / "runs" / str(run) / name) as scratch:
+                    scratch.write_bytes(content)
+            journal.add(outcome.values | sweep.row(run))
+            bar.update()
+    journal.sort()
+
+
+def _all_failed(folder: Path) -> ChildProcessError:
+    first = pd.read_csv(folder / "runs.csv", nrows=1).iloc[0]
+    error = ChildProcessError(f"every run in {folder} failed, the first with {first['error']}")
+    if (trace := folder / "runs" / str(first["run"]) / TRACEBACK).exists():
+        error = ChildProcessError(f"{error} (see {trace})")
+        error.add_note(trace.read_text("utf-8"))
+    return error
 
 
 def _do(case: tuple[int, dict[str, Any]], **how: Any) -> Outcome:
     return run_once(case[1], **how)
 
 
-def _write_summary(folder: Path, sweep: Sweep) -> pd.DataFrame:
+def _write_summary(summary: pd.DataFrame, folder: Path, observed: bool) -> None:
     from shepherdabm.plots import plot_summary  # matplotlib is slow to import; no worker needs it
     from shepherdabm.plots.axes import blank
 
-    summary = summarise(folder / "runs.csv", sweep)
-    with filling(folder) as scratch:
-        write_table(summary, scratch / "summary.csv")
-        panels = plot_summary(summary, blank((11, 3.8), ncols=2 + sweep.observed))
-        panels[0].figure.savefig(scratch / "summary.png", dpi=120)
-    return summary
+    write_table(summary, folder / "summary.csv")
+    panels = plot_summary(summary, blank((11, 3.8), ncols=3 if observed else 2))
+    panels[0].figure.savefig(folder / "summary.png", dpi=120)

@@ -13,7 +13,8 @@ from shepherdabm.scoring import ERRORS, SCORES
 
 def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
     """Wilson's interval for success and Student's for the rest. Failed runs are only counted."""
-    names = ["success", "steps", *MEASURES, *(SCORES + ERRORS) * sweep.observed]
+    present = pd.read_csv(runs, nrows=0).columns  # which depend on the release that wrote it
+    names = [name for name in ("success", "steps", *MEASURES, *SCORES, *ERRORS) if name in present]
     sums = pd.DataFrame()
     with pd.read_csv(
         runs, usecols=["run", *names], chunksize=20_000

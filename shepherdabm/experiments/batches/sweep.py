@@ -1,24 +1,24 @@
 """Which runs a batch consists of."""
 
-import hashlib
+import json
 import tomllib
 from collections.abc import Iterable, Mapping
 from itertools import product
 from math import prod
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from shepherdabm.checks import Choice, InputError, Range, plain
+from shepherdabm.experiments.batches.dependencies import code_digests, digest
 from shepherdabm.herding.mix import read_mix
 from shepherdabm.herding.options import NAMES, read_options, spell_name
 from shepherdabm.parameters import SEEDS, Parameters
 from shepherdabm.recognition import Recogniser, load_recogniser
 
 MAX_RUNS, MAX_COMBINATIONS = 10_000_000, 100_000
-OURS = ("shepherdabm", "mesa", "types", "typing", "builtins")  # modules that no user edits
+RELEASED_RECOGNISER = "sha256:0bc1847bbece"  # how format 1 names the built-in one
 ALWAYS_SHOWN = ("scenario", "n_sheep", "layout")
 
 
@@ -59,12 +59,21 @@ class Sweep:
         """Plain values that are the same exactly when the sweep is."""
         seeds = self.seeds
         listed = {"first": seeds.start, "count": len(seeds)} if isinstance(seeds, range) else seeds
-        classes = [
-            *(cls for mix in self.values["scenario"] for cls in mix),
-            *self.values.get("dog", ()),
-        ]
-        plan = {"parameters": self.shown, "seeds": listed, "observed": self.observed}
-        return plan | {"classes": digest_classes(classes)}
+        return {"parameters": self.shown, "seeds": listed, "observed": self.observed}
+
+    def code(self, model: type) -> dict[str, str]:
+        """Digests of whatever else of the user's the rows depend on."""
+        sheep = [cls for mix in self.values["scenario"] for cls in mix]
+        code = code_digests([model, *sheep, *self.values.get("dog", ())])
+        if own_rules := [each.own_rule for each in self.values.get("recogniser", ())]:
+            code["a recogniser"] = digest(repr(own_rules))
+        return code
+
+    def check_size(self) -> None:
+        """Refuse the sweep if a run of any combination would outgrow memory."""
+        for run in range(0, len(self), len(self.seeds)):
+            options = self._pick(self.values, run) | {"observed": self.observed}
+            read_options(options).check_size()
 
     def options(self, run: int) -> dict[str, Any]:
         """The model's keywords for one run."""
@@ -108,6 +117,21 @@ class Sweep:
                 load_recogniser(options.settings.recogniser).check_window(options.settings.window)
         for name in idle:
             raise InputError(f"{name} would change nothing: no flock here has that type")
+
+
+def upgrade_plan(plan: dict[str, Any]) -> dict[str, Any]:
+    """A plan of format 1, in today's spelling."""
+
+    def spell(name: str, value: Any) -> Any:
+        if value in (None, RELEASED_RECOGNISER):
+            return "Dog" if name == "dog" else "default"
+        return value
+
+    parameters = {
+        name: [spell(name, value) for value in values]
+        for name, values in plan["parameters"].items()
+    }
+    return plan | {"model": plan["model"][0], "parameters": parameters}
 
 
 def read_sweep_file(path: Path) -> dict[str, Any]:
@@ -155,37 +179,14 @@ def _seeds(seeds: Any) -> range | list[int]:
     return listed
 
 
-def digest_classes(classes: list[type]) -> str:
-    """Changes when a user edits the numbers or the code of a class, as one does in a notebook."""
-
-    def contents(value: Any) -> Any:
-        code = getattr(getattr(value, "__func__", value), "__code__", value)
-        if isinstance(code, CodeType):
-            return code.co_code, code.co_names, [*map(contents, code.co_consts)]
-        if isinstance(value, dict):
-            return sorted(
-                (str(name), contents(each))
-                for name, each in value.items()
-                if not str(name).startswith("__") or callable(each)
-            )
-        return value if isinstance(value, str | int | float | tuple) else None
-
-    theirs = [
-        base for cls in classes for base in cls.__mro__ if base.__module__.split(".")[0] not in OURS
-    ]
-    return _digest(repr([contents(dict(vars(cls))) for cls in theirs]))
-
-
-def _digest(text: str) -> str:
-    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def _fingerprint(recogniser: Recogniser) -> str:
+def _fingerprint(recogniser: Recogniser) -> str | None:
     """By what it has learnt, or for a scikit-learn classifier by its settings and data."""
     sheep = recogniser.sheep
-    text = (
-        recogniser.to_json()
-        if recogniser.is_plain
-        else f"{sheep.classifier} {sheep.centre.tolist()}"
-    )
-    return _digest(text)
+    if recogniser is load_recogniser():
+        return None
+    if not recogniser.is_plain:
+        return digest(f"{sheep.classifier} {sheep.centre.tolist()}")
+    # As in its first format, so that a recogniser has one name in the sweeps of every release.
+    learnt = json.loads(recogniser.to_json())
+    first = {name: learnt[name] for name in ("kinds", "window", "situations", "sheep")}
+    return digest(json.dumps({"format": 1} | first, separators=(",", ":")))

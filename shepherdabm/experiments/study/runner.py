@@ -13,10 +13,10 @@ from tqdm import tqdm
 from shepherdabm.experiments.parallel import WorkerDied, as_finished
 from shepherdabm.experiments.study import describing, learning, paper
 from shepherdabm.experiments.study.data import Plan, Tables
+from shepherdabm.storage.resumable import Resumable
 from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import claiming, filling
+from shepherdabm.storage.writing import whole_file
 
-FORMAT = 1
 Task = Callable[[], Tables]
 
 
@@ -39,11 +39,17 @@ def tasks(plan: Plan) -> dict[str, Task]:
 
 def run_study(folder: Path, plan: Plan, *, progress: bool = True) -> Path:
     """Do whatever is not done yet, and return the path of the report."""
-    every, parts = tasks(plan), folder / "parts"
-    with claiming(folder, "study", {"format": FORMAT} | asdict(plan)):
+    every, parts, report = tasks(plan), folder / "parts", folder / "report.html"
+    work = Resumable(folder, "study")
+    with work.claimed(asdict(plan), code={}):
         to_do = [
             (name, task) for name, task in every.items() if not (parts / f"{name}.done").exists()
         ]
+        finished = not to_do and report.exists()
+        work.check_versions(finished)
+        if finished:
+            return report
+        work.check_results([report.name])
         results = as_finished(_do, to_do)
         done = len(every) - len(to_do)
         for (name, _), tables in tqdm(
@@ -51,25 +57,25 @@ def run_study(folder: Path, plan: Plan, *, progress: bool = True) -> Path:
         ):
             if isinstance(tables, WorkerDied):
                 raise ChildProcessError(f"{name} could not finish: {tables}")
-            with filling(folder) as scratch:
-                (own := scratch / "parts" / name).mkdir(parents=True)
-                for title, table in tables.items():
-                    table.to_parquet(own / f"{title}.parquet")
-            (parts / f"{name}.done").touch()
+            for title, table in tables.items():
+                with whole_file(parts / name / f"{title}.parquet") as scratch:
+                    table.to_parquet(scratch)
+            with whole_file(parts / f"{name}.done") as scratch:
+                scratch.touch()
 
         from shepherdabm.experiments.study.report import compose  # no worker needs matplotlib
 
         pieces = defaultdict(list)
-        for path in (path for name in every for path in (parts / name).iterdir()):
+        for path in (path for name in every for path in (parts / name).glob("[!.]*.parquet")):
             pieces[path.stem].append(pd.read_parquet(path))
         joined = {title: pd.concat(each, ignore_index=True) for title, each in pieces.items()}
         joined["compute_time"] = learning.compute_time(joined["window_times"])
         joined["trade_off"] = learning.trade_off(joined["windows"], joined["compute_time"])
-        with filling(folder) as scratch:
+        with work.writing_results() as scratch:
             for title, table in joined.items():
                 write_table(table, scratch / f"{title}.csv")
-            compose(joined, plan).save(scratch / "report.html")
-    return folder / "report.html"
+            compose(joined, plan).save(scratch / report.name)
+    return report
 
 
 def _do(case: tuple[str, Task]) -> Tables:
