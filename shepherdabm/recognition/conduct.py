@@ -111,7 +111,8 @@ class ConductReader:
         if leg.gap_before >= self.reach:  # no sheep can answer, but a run at them is a start
             return max(min(presses, 2 * SURE - self._latest.score), 0)
 
-        out_of_line = 1 - _unit(leg.flight).real + OWN_LINE * (1 - presses)
+        flees = 1 if leg.blocked else _unit(leg.flight).real
+        out_of_line = 1 - flees + OWN_LINE * (1 - presses)
         # From afar, any dog that happens to go the flock's way is roughly in line.
         close = max(CLOSE * self.length + leg.radius, STAND_OFF * self._closest)
         strictness = STRICTNESS[0] + STRICTNESS[1] * log(max(leg.gap / close, 1))
@@ -121,7 +122,10 @@ class ConductReader:
 
         weight = min(abs(leg.run) / self.length, 1)
         if leg.gap < BESIDE * self.length:  # sheep that are pinned cannot give way
+            weight *= not leg.blocked
             return evidence * weight * min(2 * abs(leg.flight) / self.length, 1)
+        if leg.blocked:  # nothing shows that the sheep answer it
+            evidence = min(evidence, 0)
         return weight * (LEG_LIMITS[0] if leg.n_grazing else evidence)
 
 

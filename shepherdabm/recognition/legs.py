@@ -13,6 +13,7 @@ from shepherdabm.forces import driving_point
 from shepherdabm.world import World
 
 PATIENCE = 4  # times the usual duration, after which a leg ends because everyone has stalled
+ROOM = 7  # lengths of a leg that a jostling flock takes up against a fence
 # What a herding dog may be making for. With no goal, the last two are the centre.
 TARGETS = (
     "the flock's centre",
@@ -36,6 +37,7 @@ class Leg(NamedTuple):
     headway: list[float]  # how much nearer the dog's own move took it to each of TARGETS
     closed: list[float]  # how much nearer it got, given that they moved too
     n_grazing: int  # sheep that rest and stroll where the world says that they sense the dog
+    blocked: bool  # the world has a fence so close to the nearest sheep that it cannot give way
 
 
 class LegCutter:
@@ -73,7 +75,15 @@ class LegCutter:
         self._start, self._sheep = corners[-1], flocks[-1]
         ends, dogs = [frame for frame, _, _ in corners], np.array([dog for _, dog, _ in corners])
         measures = *self._measure(flocks, dogs), self._count_grazing(flocks, dogs)
+        measures += (self._is_blocked(flocks[1:], dogs[1:]),)
         return [*map(Leg, ends, ends[1:], stalled, *(values.tolist() for values in measures))]
+
+    def _is_blocked(self, sheep: Array, dog: Array) -> Array:
+        if self.world is None:
+            return np.zeros(len(dog), bool)
+        away = np.nan_to_num(sheep - dog[:, None], nan=np.inf)
+        nearest = away[np.arange(len(dog)), np.abs(away).argmin(axis=1)]
+        return ~self.world.clear_of_fence(dog + nearest, ROOM * self.length)
 
     def _count_grazing(self, sheep: Array, dog: Array) -> Array:
         """A sheep counts when it moves after a rest, which shows that it was not simply lame."""
