@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
+from uuid import uuid4
 
 from shepherdabm.checks import InputError
 from shepherdabm.storage.writing import SCRATCH, clear, whole_file, whole_set
@@ -114,8 +114,10 @@ def check_writable(folder: Path) -> None:
     nearest = next(filter(os.path.lexists, [folder, *folder.parents]), folder)
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, not a folder")
+    probe = nearest / f"{SCRATCH}{uuid4().hex}"  # on Windows, tempfile retries a refusal for hours
     try:
-        TemporaryFile(prefix=SCRATCH, dir=nearest).close()
+        probe.touch()
+        probe.unlink()
     except OSError as error:
         raise InputError(f"cannot write in {nearest}: {error.strerror}") from None
 

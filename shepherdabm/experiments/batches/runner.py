@@ -17,12 +17,14 @@ from shepherdabm.experiments.batches.summary import summarise
 from shepherdabm.experiments.batches.sweep import Sweep, upgrade_plan
 from shepherdabm.experiments.parallel import WorkerDied, as_finished, cluster, on_cluster
 from shepherdabm.herding import ShepherdModel
+from shepherdabm.herding.options import read_options
 from shepherdabm.storage.resumable import Resumable
 from shepherdabm.storage.tables import write_table
 from shepherdabm.storage.writing import whole_file
 
 SUMMARIES = ("summary.csv", "summary.png")
 KEPT = Choice(("tracks", "tables"))
+Case = tuple[int, dict[str, Any], dict[str, Any]]  # a run, its keywords, and their recipe here
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +101,7 @@ def batch(
                 folder / "runs.csv", [*sweep.row(0), *columns(model, sweep.observed)], len(sweep)
             )
             job = partial(_do, model=model, keep=keep)
-            cases = ((run, sweep.options(run)) for run in journal.to_do())
+            cases = (_case(run, sweep) for run in journal.to_do())
             results: Any = (
                 on_cluster(client, job, cases) if client else as_finished(job, cases, workers)
             )
@@ -116,7 +118,7 @@ def batch(
 
 def _keep_results(results: Iterable[Any], sweep: Sweep, journal: Journal, progress: bool) -> None:
     with tqdm(desc="runs", total=len(sweep), initial=journal.n_done, disable=not progress) as bar:
-        for (run, _), result in results:
+        for (run, *_), result in results:
             outcome = failure(result) if isinstance(result, WorkerDied) else result
             # The files come first, so that a run with a row always has them.
             for name, content in outcome.files.items():
@@ -136,8 +138,24 @@ def _all_failed(folder: Path) -> ChildProcessError:
     return error
 
 
-def _do(case: tuple[int, dict[str, Any]], **how: Any) -> Outcome:
-    return run_once(case[1], **how)
+def _case(run: int, sweep: Sweep) -> Case:
+    options = sweep.options(run)
+    return run, options, _recipe(options)
+
+
+def _do(case: Case, **how: Any) -> Outcome:
+    _, options, recipe = case
+    for name, value in _recipe(options).items():
+        if value != recipe[name]:
+            raise InputError(
+                f"{name} is {recipe[name]} here but {value} in the workers, which import each "
+                "class afresh; make a subclass, or give the value as a parameter"
+            )
+    return run_once(options, **how)
+
+
+def _recipe(options: dict[str, Any]) -> dict[str, Any]:
+    return read_options({name: options[name] for name in options if name != "run_seed"}).recipe
 
 
 def _write_summary(summary: pd.DataFrame, folder: Path, observed: bool) -> None:
