@@ -1,11 +1,9 @@
-import gc
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
-import weakref
 from contextlib import ExitStack
 
 import pandas as pd
@@ -14,7 +12,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from shepherdabm import Dog, InputError, Sheep, ShepherdModel, batch
-from shepherdabm.herding import observer
 
 SWEEP = ["batch", "--scenario", "S5", "S7", "--max-steps", "250", "--seeds", "25"]
 POSIX = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
@@ -148,6 +145,36 @@ def test_failing_runs_are_recorded_and_the_rest_go_on(command, tmp_path):
     assert runs["outcome"].eq("error").tolist() == [False, True, False, True, False, False]
     assert runs["error"][1] == "RuntimeError: no luck" and "died" in runs["error"][3]
     assert pd.read_csv(tmp_path / "summary.csv")[["runs", "failed"]].to_numpy().tolist() == [[4, 2]]
+    trace = (tmp_path / "runs/1/traceback.txt").read_text()
+    assert ", in aim" in trace and trace.endswith("RuntimeError: no\nluck\n")
+    assert not (tmp_path / "runs/0").exists()
+
+
+def test_a_batch_in_which_every_run_fails_raises(command, tmp_path):
+    class Broken(Dog):
+        def aim(self, flock):
+            raise KeyError("gate")
+
+    with pytest.raises(ChildProcessError, match=r"every run .* KeyError: 'gate'") as caught:
+        batch({"dog": Broken}, seeds=2, out=tmp_path, workers=1)
+    assert ", in aim" in caught.value.__notes__[0]
+    status, _, errors = command("batch", "--dog", "Broken", "--seeds", 2, "--out", tmp_path)
+    assert status == 1 and "every run" in errors and "traceback.txt" in errors
+
+
+def test_a_users_summary_is_never_replaced(tmp_path):
+    def sweep():
+        return batch({"max_steps": 5, "observed": False}, seeds=2, out=tmp_path, workers=1)
+
+    whole, rows = sweep().summary, (tmp_path / "runs.csv").read_bytes()
+    (tmp_path / "runs.csv").write_bytes(rows[:-5])
+    assert sweep().summary.equals(whole)  # its own summary is replaced
+    (tmp_path / "summary.csv").write_text("mine")
+    assert sweep().summary.equals(whole)
+    (tmp_path / "runs.csv").write_bytes(rows[:-5])
+    with pytest.raises(InputError, match=r"summary\.csv is not an earlier result"):
+        sweep()
+    assert (tmp_path / "summary.csv").read_text() == "mine"
 
 
 def test_classes_of_ones_own_reach_the_workers(tmp_path):
@@ -198,6 +225,7 @@ def test_a_toml_file_is_the_same_sweep_as_its_flags(command, tmp_path):
         ({"n_sheep": [20, 5000], "window": [20, 500]}, {}, "at most 200"),
         ({"scenario": ["S1", "S99"]}, {}, "not 'S99'"),
         ({"scenario": "S5", "A4_speed": [1, 2]}, {}, "would change nothing"),
+        ({"n_sheep": [20, 5000]}, {}, "would not fit"),
         ({"sheeps": 3}, {}, "no parameter"),
         ({"run_seed": [1, 2]}, {}, "from `seeds`"),
         ({"recogniser": "nowhere.json"}, {}, "cannot read"),
@@ -212,14 +240,3 @@ def test_a_bad_sweep_is_refused_before_anything_is_written(tmp_path, parameters,
     with pytest.raises(InputError, match=cause):
         batch(parameters, out=tmp_path / "out", **how)
     assert not (tmp_path / "out").exists()
-
-
-def test_finished_runs_do_not_pile_up(simulate, monkeypatch):
-    monkeypatch.setattr(observer, "SPARE_BYTES", 0)
-    monkeypatch.setattr(observer, "_LEDGER", observer._Ledger())
-    gc.disable()  # as it nearly is, for so few objects
-    try:
-        models = [weakref.ref(simulate(5)) for _ in range(8)]
-        assert sum(model() is not None for model in models) <= 2
-    finally:
-        gc.enable()

@@ -76,6 +76,7 @@ def test_earlier_results_are_kept_unless_asked(command, tmp_path):
         (["--window", 3], "from 6 to 1,000"),
         (["--n-sheep", 10**9], "from 1 to 5,000"),
         (["--n-sheep", "many"], "not 'many'"),
+        (["--n-sheep", 5000], "would not fit"),
         (["--sheeps", 3], "unrecognized"),
         (["--repeat", "nowhere"], "no run.json"),
     ],
