@@ -261,7 +261,7 @@ def test_a_constant_series_gives_nan_or_zero(read_one):
         ("a,b,c\n1,2,3\n", "--x-column"),
         ("id,x,y\na,1,2\n", "--time-column"),
         ("time,id,name,x,y\n0,1,a,1,2\n", "--id-column"),
-        (csv_of(header=["time", "who", "x", "y"]), "--id-column"),
+        (csv_of(header=["time", "beast", "x", "y"]), "--id-column"),
         ("time,x,y\n03/04/2020 10:00,1,2\n03/04/2020 10:01,1,3\n", "--date-order"),
         ("time,x,y\n13/04/2020,1,2\n04/14/2020,1,3\n", "one way"),
         ('time,x,y\n0,"1,234",2\n1,"1,236",3\n', "--decimal"),
@@ -276,9 +276,9 @@ def test_a_constant_series_gives_nan_or_zero(read_one):
         (
             csv_of(
                 long_table().assign(time=range(90), x=[0, 50, 99] * 30),
-                header=["t", "who", "x", "y"],
+                header=["t", "beast", "x", "y"],
             ),
-            "'who' seems",
+            "'beast' seems",
         ),
         ("time,x,y\nnoon,1,2\nlater,1,2\n", "most times"),
         ("time,id,x,y\n0,a,0,0\n1,a,1,0\n5,b,0,0\n6,b,1,0\n", "never overlap"),
@@ -390,7 +390,7 @@ def test_lost_fixes_are_missing(read, read_one):
     xs = [*range(20), *[-9999] * 10, *range(30, 60)]
     assert np.nanmin(read_one(range(60), xs).sheep) == 0
     rows = [f"{t},{15.7 * (t < 5)},{-22.3 * (t < 5)}\n" for t in range(20)]
-    assert np.isnan(read("time,lon,lat\n" + "".join(rows)).sheep[5:]).all()
+    assert read("time,lon,lat\n" + "".join(rows)).n_frames == 5
 
 
 def test_ids_that_are_not_unique(read, tmp_path):

@@ -58,13 +58,13 @@ def tidy_ids(ids: pd.Series) -> tuple[Any, list[Any]]:
     """Each row's animal, or -1 if it has none, and their names in natural order: 2 before 10."""
     codes, raw = pd.factorize(ids)
     Range(0, 4 * MAX_SHEEP).check("the number of animals (see --id-column)", len(raw))
-    names = [_tidy(name) for name in raw.tolist()]
+    names = [tidy_id(name) for name in raw.tolist()]
     ordered = sorted(set(names) - {""}, key=_natural)
     places = {name: at for at, name in enumerate(ordered)}
     return np.array([*(places.get(name, -1) for name in names), -1], np.int16).take(codes), ordered
 
 
-def _tidy(name: Any) -> Any:
+def tidy_id(name: Any) -> Any:
     if isinstance(name, float) and name.is_integer():  # whole numbers, in a column that had gaps
         return int(name)
     if isinstance(name, int):

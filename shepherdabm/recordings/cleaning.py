@@ -34,10 +34,14 @@ class Samples(NamedTuple):
         return _quantile(self._steps()[0], 0.5, otherwise=1)
 
     @property
+    def usual_speed(self) -> float:
+        waits, moves = self._steps()
+        return _quantile(np.abs(moves) / waits, 0.7, otherwise=np.inf)
+
+    @property
     def speed_limit(self) -> float:
         """Far above the flock's usual speeds."""
-        waits, moves = self._steps()
-        return JUMP * _quantile(np.abs(moves) / waits, 0.7, otherwise=np.inf)
+        return JUMP * self.usual_speed
 
     def _steps(self) -> tuple[Array, Array]:
         """The time and displacement of every step, or in a long recording of a sample of them."""
@@ -75,7 +79,7 @@ def without_repeats(samples: Samples, ids: list[str], dated: bool, notes: list[s
             raise InputError(
                 f"an animal has two positions at one time, {n_clashes:,} times, first {example}; "
                 "name the column of animals with --id-column or a finer time with "
-                "--time-column, and observe separate recordings one at a time"
+                "--time-column, and observe separate recordings one at a time (see --run and --sheet)"
             )
         notes.append(
             f"Dropped {count(n_clashes, 'time')} with two different positions, first {example}."

@@ -1,6 +1,5 @@
 """Dates, in the many ways that people write them."""
 
-import re
 import warnings
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 from shepherdabm.arrays import Array
 from shepherdabm.checks import InputError
 from shepherdabm.reading import Reading
+from shepherdabm.recordings.zones import split_zones, to_utc
 
 DAY = 86_400
 SHORT_DATE = r"^(\d{1,2})([./-])(\d{1,2})[./-](?:\d{4}|\d\d)\b"
@@ -25,11 +25,12 @@ def spell_time(seconds: float, dated: bool) -> str:
 def from_dates(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
     if text.str.contains(",", regex=False).any():
         text = text.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
-    if len(text) and re.search(
-        r"\d [A-Z]{3,4}$", text.iloc[0]
-    ):  # such as CEST, which pandas refuses
-        zone = text.iloc[0].split()[-1]
-        text = text.str.removesuffix(f" {zone}")
+    text, zones = split_zones(text)
+    seconds = _from_stamps(text, reading, notes)
+    return seconds if zones is None else to_utc(seconds, zones, notes)
+
+
+def _from_stamps(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
     short = text.str.match(SHORT_DATE)
     day_first = bool(short.any()) and _day_comes_first(text[short], reading, notes)
     seconds = since_1970(

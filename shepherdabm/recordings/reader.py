@@ -1,6 +1,6 @@
 """`read_tracks`: from whatever a researcher has to Tracks."""
 
-from os import PathLike
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -9,30 +9,30 @@ import pandas as pd
 
 from shepherdabm.arrays import Array, to_xy
 from shepherdabm.checks import InputError, count
-from shepherdabm.reading import Reading
-from shepherdabm.recordings import cleaning, units
+from shepherdabm.reading import METRES, NO_WRAP, SECONDS, Reading
+from shepherdabm.recordings import cleaning, degrees, units
+from shepherdabm.recordings.cleaning import Samples
 from shepherdabm.recordings.clock import on_one_clock
-from shepherdabm.recordings.columns import Long, check_one_animal, to_long
+from shepherdabm.recordings.columns import Long, to_long
 from shepherdabm.recordings.dates import spell_time
-from shepherdabm.recordings.files import load
+from shepherdabm.recordings.formats import Table, load
 from shepherdabm.recordings.roles import choose_animals, find_animals
-from shepherdabm.recordings.sources import source_files
-from shepherdabm.recordings.times import read_moment, to_seconds
+from shepherdabm.recordings.sources import TABLES, holds_a_run, named_sources, source_files
+from shepherdabm.recordings.times import read_moment
+from shepherdabm.recordings.wrapping import unwrapped
 from shepherdabm.settings import Settings
-from shepherdabm.storage.saved import SavedRun, is_saved_run, load_run
+from shepherdabm.storage.saved import SavedRun, load_run
 from shepherdabm.tracks import MAX_COORDINATE, Tracks
 
 __all__ = ["open_run", "read_tracks", "source_files"]
-
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
 
 
 def read_tracks(source: Any, **options: Any) -> Tracks:
     """Read a recording. `tracks.notes` says what was read, dropped, filled and assumed.
 
     Args:
-        source: A file, a list of files, a folder, a saved run, a DataFrame, or a
-            (frames, animals, 2) array.
+        source: A file, a pattern such as "*.csv", a list of those, a folder, a saved run, a
+            DataFrame, or a (frames, animals, 2) array.
         **options: Any field of `shepherdabm.reading.Reading`, such as `dog`, `goal` or `fps`.
     """
     return _open(source, Reading.named(options)).tracks
@@ -48,172 +48,136 @@ def open_run(source: Any, **options: Any) -> SavedRun:
 
 
 def _open(source: Any, reading: Reading) -> SavedRun:
-    several = isinstance(source, list | tuple) and all(
-        isinstance(each, str | PathLike | pd.DataFrame) for each in source
-    )
-    sources = [
-        Path(each) if isinstance(each, str | PathLike) else each
-        for each in (source if several else [source])
-    ]
+    sources = named_sources(source)
     paths = [each for each in sources if isinstance(each, Path)]
-    for path in filter(is_saved_run, paths):
+    for path in filter(holds_a_run, paths):
         if reading != Reading() or any(
             path.parent != other.parent or other.is_dir() for other in paths if other != path
         ):
             raise InputError(f"{path.name} is a saved run, which is read alone and with no options")
         return load_run(path)
-    if len(paths) == len(sources) == 1 and paths[0].is_dir():
-        files = [path for path in sorted(paths[0].glob("[!.]*")) if path.suffix.lower() in SUFFIXES]
-        sources = [path for path in files if not path.name.lower().startswith(("readme", "licen"))]
-    if not sources:
-        raise InputError(f"there are no files to read ({', '.join(SUFFIXES)})")
 
     notes: list[str] = []
-    names = [each.stem if isinstance(each, Path) else str(at) for at, each in enumerate(sources)]
-    names = names if len(set(names)) == len(names) else [str(each) for each in sources]
-    parts = [_long(each, name, reading, notes) for each, name in zip(sources, names, strict=True)]
-    if len(parts) > 1 and _share_one_id(parts):  # as trackers do that number each file from one
-        parts = [
-            part._replace(rows=part.rows.assign(id=name))
-            for part, name in zip(parts, names, strict=True)
-        ]
+    tables = [
+        table for at, each in enumerate(sources) for table in load(each, str(at), reading, notes)
+    ]
+    if not tables:
+        raise InputError(f"there are no files to read ({', '.join(TABLES)})")
+    if reading.sheet is not None and not any(table.sheet for table in tables):
+        raise InputError("--sheet is for workbooks, and there is none")
+    return SavedRun(_tracks(_joined(tables, reading, notes), reading, notes), {})
+
+
+def _joined(tables: list[Table], reading: Reading, notes: list[str]) -> Long:
+    """All tables as one long one."""
+    names = _distinct_names(tables)
+    parts = [_long(table, name, reading, notes) for table, name in zip(tables, names, strict=True)]
     if len({part.degrees for part in parts}) > 1:
         raise InputError("some files have longitude and latitude, and others x and y")
-    return SavedRun(_tracks(parts, reading, notes), {})
+    rows = [part.rows for part in parts]
+    if len(rows) > 1 and _share_one_id(rows):  # as trackers do that number each file from one
+        rows = [own.assign(id=name) for own, name in zip(rows, names, strict=True)]
+    return parts[0]._replace(
+        rows=pd.concat(rows, ignore_index=True),
+        length_unit=units.shared((part.length_unit for part in parts), METRES, "length"),
+        time_unit=units.shared((part.time_unit for part in parts), SECONDS, "time"),
+    )
 
 
-def _share_one_id(parts: list[Long]) -> bool:
+def _distinct_names(tables: list[Table]) -> list[str]:
+    """Files of one name are told apart by their folders. Sheets of one name are one animal's."""
+    uses = Counter(table.name for table in tables)
+    return [
+        str(table.path)
+        if table.path and uses[table.name] > 1 and table.name != table.sheet
+        else table.name
+        for table in tables
+    ]
+
+
+def _long(table: Table, name: str, reading: Reading, notes: list[str]) -> Long:
+    try:
+        return to_long(table.cells, name, reading, notes)
+    except InputError as error:
+        if table.path is None:
+            raise
+        raise InputError(f"cannot read {table.path.name}: {error}") from None
+
+
+def _share_one_id(tables: list[pd.DataFrame]) -> bool:
     """Whether every file calls its one animal the same, at times that overlap."""
-    ids = {str(name) for part in parts for name in part.rows["id"].dropna().unique()[:2]}
-    first, second = (part.rows["time"] for part in parts[:2])
+    ids = {str(name) for rows in tables for name in rows["id"].dropna().unique()[:2]}
+    first, second = (rows["time"] for rows in tables[:2])
     return len(ids) == 1 and max(first.min(), second.min()) < min(first.max(), second.max())
 
 
-def _long(source: Any, name: str, reading: Reading, notes: list[str]) -> Long:
-    """One source's rows with their times as numbers."""
-    try:
-        data = load(source, reading, notes) if isinstance(source, Path) else source
-        long = to_long(
-            data if isinstance(data, pd.DataFrame) else _from_array(data), name, reading, notes
-        )
-        seconds, dated = to_seconds(long.rows, reading, notes)
-        check_one_animal(long._replace(rows=long.rows.assign(time=seconds)))
-    except InputError as error:
-        raise (
-            InputError(f"cannot read {source.name}: {error}") if isinstance(source, Path) else error
-        ) from None
-    unit = "s" if dated or reading.fps or reading.time_format else long.time_unit
-    if long.counts_frames or (reading.fps and not dated and not np.any(seconds % 1 > 0)):
-        unit = unit or units.FRAME
-        seconds = seconds / (reading.fps or 1)
-        notes += ["Time is counted in frames (see --fps)."] * (not reading.fps and not dated)
-    return long._replace(rows=long.rows.assign(time=seconds), dated=dated, time_unit=unit)
+def _tracks(long: Long, reading: Reading, notes: list[str]) -> Tracks:
+    """The one path by which every recording is cleaned and put on a clock."""
+    reading, dated = units.converted(reading, long.length_unit, long.time_unit), long.dated
+    point, goal = long.rows["point"].to_numpy(complex, copy=True), reading.goal
+    if long.degrees:
+        goal = degrees.project(point, goal, notes)
+    point[~(np.abs(point) <= MAX_COORDINATE)] = np.nan
 
-
-def _from_array(data: Any) -> pd.DataFrame:
-    xy = Tracks(data).sheep  # which checks its shape
-    time, animal = np.divmod(np.arange(xy.size // 2), xy.shape[1])
-    return pd.DataFrame(
-        {"frame": time, "id": animal, "x": xy[..., 0].ravel(), "y": xy[..., 1].ravel()}
-    )
-
-
-def _tracks(parts: list[Long], reading: Reading, notes: list[str]) -> Tracks:
-    rows, dated = pd.concat([part.rows for part in parts], ignore_index=True), parts[0].dated
-    animal, ids, roles = find_animals(rows)
-    point = np.empty(len(rows), complex)
-    point.real, point.imag = rows["x"], rows["y"]
-    point, goal, projected = _in_metres(point, parts[0].degrees, reading, notes)
-    samples, placed = (
-        cleaning.Samples(animal, rows["time"].to_numpy(), point),
-        np.abs(point) <= MAX_COORDINATE,
-    )
-    point[~placed] = np.nan
-
-    usable = (animal >= 0) & ~np.isnan(samples.time)
-    if n_lost := np.count_nonzero(placed & (animal < 0)):
-        notes.append(f"Dropped {count(n_lost, 'row')} with no id.")
-    for name, within in (("start", np.greater_equal), ("end", np.less_equal)):
-        if getattr(reading, name) is not None and (animal >= 0).any():
-            usable &= within(
-                samples.time, read_moment(name, reading, np.fmin.reduce(samples.time), dated)
-            )
-    seen = np.bincount(animal[usable & placed], minlength=len(ids)) > 0
-    if not seen.any():
-        limits = " between start and end" * bool(reading.start or reading.end)
-        raise InputError(" ".join([f"there is no row with a time and a position{limits}.", *notes]))
-
-    chosen, has_dog = choose_animals([*map(str, ids)], roles, seen, reading, notes)
-    ids, place = [ids[at] for at in chosen], np.full(len(ids) + 1, -1, np.int16)
-    place[chosen] = range(len(chosen))
-    samples = samples._replace(animal=place.take(animal))
-    samples = samples.keep(usable & (samples.animal >= 0))
+    samples, ids, has_dog = _wanted(long, point, reading, notes)
     times = cleaning.distinct(samples.time)
     samples = cleaning.without_repeats(cleaning.in_order(*samples), ids, dated, notes)
+    if long.length_unit is None and reading.coordinates is None:
+        degrees.check_plane(samples)
     cleaning.check_together(samples, ids, dated)
     samples, times = cleaning.without_strays(samples, times, dated, notes)
+    could_be_simulated = not (dated or long.degrees)
+    if reading.wrap != NO_WRAP and (reading.wrap or could_be_simulated):
+        samples = unwrapped(samples, reading.wrap, notes)
     start, dt, points = on_one_clock(samples, times, ids, reading, dated, notes)
 
+    if dated:
+        notes.append("Times are seconds since 1970. A timestamp with no zone is taken as UTC.")
+    length_unit, time_unit = units.describe(long.length_unit, long.time_unit, notes)
     n_sheep = len(ids) - has_dog
     company = f"a dog ({ids[-1]})" if has_dog else "no dog (see --dog)"
-    length_unit = "m" if projected else units.shared(part.length_unit for part in parts)
-    time_unit = units.shared(part.time_unit for part in parts)
-    apart = f"{dt:.6g}" if time_unit in (None, units.FRAME) else f"{dt:.6g} {time_unit}"
-    read = (
-        f"Read {count(len(rows), 'row')} as {n_sheep:,} sheep and {company}, in "
+    apart = f"{dt:.6g} s" if time_unit == "s" else f"{dt:.6g}"
+    summary = (
+        f"Read {count(len(long.rows), 'row')} as {n_sheep:,} sheep and {company}, in "
         f"{count(len(points), 'frame')} {apart} apart, from {spell_time(start, dated)}."
     )
-    notes += ["Times are seconds since 1970. A timestamp with no zone is taken as UTC."] * dated
-    notes += units.unstated(length_unit, time_unit)
-    sheep, dog = to_xy(points[:, :n_sheep].copy()), to_xy(points[:, -1].copy()) if has_dog else None
     return Tracks(
-        sheep,
-        dog,
+        to_xy(points[:, :n_sheep].copy()),
+        to_xy(points[:, -1].copy()) if has_dog else None,
         goal,
         dt,
         ids[:n_sheep],
         start,
-        notes=(read, *dict.fromkeys(notes)),
+        notes=(summary, *dict.fromkeys(notes)),
         length_unit=length_unit,
         time_unit=time_unit,
     )
 
 
-def _in_metres(
-    point: Array, degrees: bool, reading: Reading, notes: list[str]
-) -> tuple[Array, Any, bool]:
-    """The points and the goal, projected if they are longitude and latitude, and whether so."""
-    if reading.coordinates == "degrees" or (degrees and reading.coordinates is None):
-        point[point == 0] = np.nan  # what a receiver writes when it has no fix
-    sample = point[:: len(point) // 1000 + 1]
-    sample = sample[np.isfinite(sample)] if np.isfinite(sample).any() else point[np.isfinite(point)]
-    if not len(sample):
-        return point, None, False
-    sample = to_xy(sample)
-    middle = np.quantile(sample, 0.5, axis=0, method="lower")
-    possible = abs(middle[0]) <= 360 and abs(middle[1]) <= 90
-    if reading.coordinates is not None:
-        degrees = reading.coordinates == "degrees"
-    elif (
-        not degrees
-        and possible
-        and 0 < np.median(np.abs(sample - middle)) < min(0.2, np.abs(middle).max() / 200)
-    ):
-        raise InputError(
-            "x and y look like longitude and latitude; say which with --coordinates degrees or plane"
-        )
-    if not degrees:
-        return point, reading.goal, False
-    if not possible:
-        raise InputError(
-            f"{middle[0]:g}, {middle[1]:g} is no longitude and latitude; see --coordinates plane"
-        )
+def _wanted(
+    long: Long, point: Array, reading: Reading, notes: list[str]
+) -> tuple[Samples, list[Any], bool]:
+    """The rows to use, the ids of the sheep and then of the dog, and whether there is a dog."""
+    animal, ids, roles = find_animals(long.rows)
+    time, placed = long.rows["time"].to_numpy(float), ~np.isnan(point)
+    if n_lost := np.count_nonzero(placed & (animal < 0)):
+        notes.append(f"Dropped {count(n_lost, 'row')} with no id.")
+    usable = (animal >= 0) & ~np.isnan(time)
+    for name, within in (("start", np.greater_equal), ("end", np.less_equal)):
+        if getattr(reading, name) is not None and usable.any():
+            unit = SECONDS.get(long.time_unit or "", 1)
+            usable &= within(time, read_moment(name, reading, np.nanmin(time), unit, long.dated))
+    seen = np.bincount(animal[usable & placed], minlength=len(ids)) > 0
+    if not seen.any():
+        limits = "" if reading.start is reading.end is None else " between start and end"
+        raise InputError(" ".join([f"there is no row with a time and a position{limits}.", *notes]))
 
-    from pyproj import Proj  # slow to import, and most recordings do not need it
-
-    project = Proj(proj="ortho", lon_0=middle[0], lat_0=middle[1], ellps="WGS84")
-    notes.append(
-        f"Projected longitude and latitude to metres east and north of {middle[0]:.6f}, {middle[1]:.6f}."
-    )
-    point.real, point.imag = project(point.real, point.imag)
-    return point, reading.goal and project(*reading.goal), True
+    chosen, has_dog = choose_animals([*map(str, ids)], roles, seen, reading, notes)
+    place = np.full(len(ids) + 1, -1, np.int16)
+    place[chosen] = range(len(chosen))
+    animal = place.take(animal)
+    usable &= animal >= 0
+    if not long.is_array and (n_empty := np.count_nonzero(usable & ~placed)):
+        notes.append(f"Passed over {count(n_empty, 'row')} with no position.")
+        usable &= placed
+    return Samples(animal, time, point).keep(usable), [ids[at] for at in chosen], has_dog

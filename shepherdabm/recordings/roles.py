@@ -9,7 +9,7 @@ from shepherdabm.arrays import Array
 from shepherdabm.checks import Choice, InputError, Range
 from shepherdabm.reading import Reading
 from shepherdabm.recordings.cells import tidy_ids
-from shepherdabm.recordings.columns import bare
+from shepherdabm.recordings.names import bare
 from shepherdabm.world import MAX_SHEEP
 
 
@@ -41,7 +41,7 @@ def choose_animals(
 
     def place(option: str, name: Any) -> int:
         if str(name) not in names:
-            shown = Choice(names[:30] + ["..."] * (len(names) > 30))
+            shown = Choice(names if len(names) <= 30 else [*names[:30], "..."])
             raise InputError(f"{option} must be {shown}, not {name!r}")
         return names.index(str(name))
 
@@ -63,7 +63,7 @@ def choose_animals(
         for name, role in zip(names, roles, strict=True)
         if role not in ("sheep", "dog")
     ]
-    listed = ", ".join(others[:10]) + ", ..." * (len(others) > 10)
+    listed = ", ".join(others if len(others) <= 10 else [*others[:10], "..."])
     if len(dogs) > 1:
         raise InputError(
             f"there are several dogs, {', '.join(names[at] for at in dogs[:5])}; pick one with --dog"
@@ -71,5 +71,6 @@ def choose_animals(
     if not sheep:
         raise InputError(f"no animal is left to be a sheep: {listed or 'there is only the dog'}")
     Range(1, MAX_SHEEP).check("the number of sheep", len(sheep))
-    notes += [f"Left out {listed}."] * bool(others)
+    if others:
+        notes.append(f"Left out {listed}.")
     return sheep + dogs, bool(dogs)

@@ -3,7 +3,7 @@
 import glob
 import zipfile
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import pandas as pd
@@ -11,8 +11,11 @@ import pandas as pd
 from shepherdabm.checks import InputError
 from shepherdabm.storage.saved import RECORD, is_saved_run
 
-TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".gpx", ".parquet", ".npy")
-PACKED = (".gz", ".bz2", ".xz", ".zip")
+PLAIN = (".csv", ".tsv", ".txt", ".parquet", ".npy")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLES = (*PLAIN, *WORKBOOKS, ".gpx")
+COMPRESSED = (".gz", ".bz2", ".xz")
+PACKED = (*COMPRESSED, ".zip")
 
 
 def source_files(source: Any) -> list[Path]:
@@ -34,20 +37,30 @@ def named_sources(source: Any) -> list[Any]:
     several = isinstance(source, list | tuple) and all(
         isinstance(each, str | PathLike | pd.DataFrame) for each in source
     )
-    found = []
+    found: list[Any] = []
     for each in source if several else [source]:
         found += _matches(Path(each)) if isinstance(each, str | PathLike) else [each]
     return found
 
 
 def files_in(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.iterdir()) if is_recording(path) and path.is_file()]
+    """Its recordings, without zips and without copies of a plain table in another format."""
+    files = [path for path in sorted(folder.iterdir()) if is_recording(path) and path.is_file()]
+    plain = {path.stem for path in files if path.suffix.lower() in PLAIN}
+    return [path for path in files if path.suffix.lower() in PLAIN or stem(path) not in plain]
 
 
-def is_recording(path: Path) -> bool:
+def is_recording(path: PurePath) -> bool:
     """Whether a file in a folder or a zip is worth opening, by its name."""
     name = path.name.lower()
-    return name.endswith(TABLES + PACKED) and not name.startswith((".", "~$", "readme", "licen"))
+    if name.startswith((".", "~$", "readme", "licen")):
+        return False
+    return (path.stem.lower() if name.endswith(COMPRESSED) else name).endswith(TABLES)
+
+
+def stem(path: Path) -> str:
+    """Such as "ewe" for ewe.csv or ewe.csv.gz."""
+    return Path(path.stem).stem if path.suffix.lower() in COMPRESSED else path.stem
 
 
 def holds_a_run(path: Path) -> bool:

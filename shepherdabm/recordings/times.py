@@ -1,69 +1,93 @@
 """A column of times as numbers."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from shepherdabm.arrays import Array
 from shepherdabm.checks import InputError, count, number
-from shepherdabm.reading import Reading
+from shepherdabm.reading import SECONDS, Reading
 from shepherdabm.recordings.cells import plain_text, to_numbers
 from shepherdabm.recordings.dates import DAY, from_dates, since_1970
 
+HOUR = 3600
 SERIALS, SERIAL_OF_1970 = (30_000, 60_000), 25_569  # a spreadsheet's days, from 1982 to 2064
 COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by the number of digits
 NUMBER = r"[-+]?[\d\s'’]*[\d.,]+(?:[eE][-+]?\d+)?"
 CLOCK = r"(?i)^(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([ap])?(?:\.?m\.?)?$"
 
 
-def to_seconds(rows: pd.DataFrame, reading: Reading, notes: list[str]) -> tuple[Array, bool]:
-    """Each row's time, or NaN, and whether they are timestamps, in seconds since 1970 (UTC)."""
-    times, has_dates = rows["time"], "date" in rows
+def to_seconds(
+    times: pd.Series,
+    dates: pd.Series | None,
+    placed: Array,
+    unit: str | None,
+    decimal: str | None,
+    reading: Reading,
+    notes: list[str],
+) -> tuple[Array, bool]:
+    """Each row's time, or NaN, and whether they are timestamps, in seconds since 1970 (UTC).
+
+    `unit` is that of plain numbers, if it is stated. `placed` are the rows that have a position.
+    """
+    has_dates = dates is not None
     if pd.api.types.is_datetime64_any_dtype(times):
         found, dated = since_1970(times), True
     elif pd.api.types.is_timedelta64_dtype(times):
         found, dated = times.dt.total_seconds().to_numpy(), False
     elif pd.api.types.is_numeric_dtype(times) and not reading.time_format:
-        found, dated = _from_numbers(times.to_numpy(float, na_value=np.nan), has_dates, notes)
+        numbers = times.to_numpy(float, na_value=np.nan)
+        found, dated = _from_numbers(numbers, str(times.name), unit, has_dates, notes)
     else:
         codes, text = _distinct(times)  # animals share their times, so each is parsed once
-        seconds, dated = _from_text(text, has_dates, rows.attrs.get("decimal"), reading, notes)
+        if not reading.time_format and _mostly(text, f"{NUMBER}$"):
+            text = text.where(text.str.fullmatch(NUMBER))
+            numbers = to_numbers(text, reading.decimal or decimal, [])
+            seconds, dated = _from_numbers(numbers, str(times.name), unit, has_dates, notes)
+        else:
+            seconds, dated = _from_text(text, has_dates, reading, notes)
         found = np.append(seconds, np.nan)[codes]
 
     shown = [times]
-    if has_dates and not dated:
-        codes, text = _distinct(rows["date"])
+    if dates is not None and not dated:
+        codes, text = _distinct(dates)
         days = np.append(_from_days(text, reading, notes), np.nan)[codes]
         if not _runs_on(found, days):
-            found, dated, shown = found + days, True, [rows["date"], times]
+            found, dated, shown = found + days, True, [dates, times]
     if np.isnan(found).any():
-        bad = np.flatnonzero(np.isnan(found) & (rows["x"].notna() | times.notna()).to_numpy())
-        examples = {" ".join(str(column.iloc[at])[:40] for column in shown) for at in bad[:3]}
-        listed = ", ".join(map(repr, sorted(examples)))
-        if 2 * len(bad) > len(found):
-            raise InputError(
-                f"most times cannot be read, such as {listed}; see --time-column and --time-format"
-            )
-        notes += [f"Dropped {count(len(bad), 'row')} whose time cannot be read: {listed}."] * bool(
-            len(bad)
-        )
+        _report_unread(np.isnan(found) & (placed | times.notna().to_numpy()), shown, notes)
     return found, dated
 
 
-def read_moment(name: str, reading: Reading, first: float, dated: bool) -> float:
-    """The option `start` or `end`, for a recording whose first time is `first`."""
+def _report_unread(unread: Array, columns: list[pd.Series], notes: list[str]) -> None:
+    rows = np.flatnonzero(unread)
+    examples = {" ".join(str(column.iloc[at])[:40] for column in columns) for at in rows[:3]}
+    listed = ", ".join(map(repr, sorted(examples)))
+    if 2 * len(rows) > len(unread):
+        raise InputError(
+            f"most times cannot be read, such as {listed}; see --time-column and --time-format"
+        )
+    if len(rows):
+        notes.append(f"Dropped {count(len(rows), 'row')} whose time cannot be read: {listed}.")
+
+
+def read_moment(name: str, reading: Reading, first: float, unit: float, dated: bool) -> float:
+    """The option `start` or `end`, for a recording that starts at `first` and counts in `unit`s."""
     value = number(str(getattr(reading, name)))
     if not isinstance(value, str):
-        return value + first * (dated and value < first / 2)  # a small number counts from the start
+        counts_from_start = dated and value < first / 2
+        return value + first if counts_from_start else value * unit
     text = pd.Series([value])
     if text.str.match(CLOCK).all():
         seconds = _of_day(text)[0] + first // DAY * DAY
-        seconds += DAY * (seconds < first - DAY / 4)  # a night's recording
+        if seconds < first - DAY / 4:  # a night's recording
+            seconds += DAY
     else:
         seconds = from_dates(text, reading, [])[0] if dated else np.nan
     if np.isnan(seconds):
-        raise InputError(
-            f"{name} must be a number or a time of day{' or a timestamp' * dated}, not {value!r}"
-        )
+        forms = "a number, a time of day or a timestamp" if dated else "a number or a time of day"
+        raise InputError(f"{name} must be {forms}, not {value!r}")
     return seconds
 
 
@@ -72,37 +96,45 @@ def _distinct(column: pd.Series) -> tuple[Array, pd.Series]:
     return codes, plain_text(pd.Series(values)).str.strip()
 
 
+def _mostly(text: pd.Series, pattern: str) -> bool:
+    return bool(text[:: len(text) // 200 + 1].str.match(pattern).mean() >= 0.5)
+
+
 def _from_text(
-    text: pd.Series, has_dates: bool, decimal: str | None, reading: Reading, notes: list[str]
+    text: pd.Series, has_dates: bool, reading: Reading, notes: list[str]
 ) -> tuple[Array, bool]:
     if form := reading.time_format:
         seconds = since_1970(pd.to_datetime(text, format=form, errors="coerce", utc=True))
-        dated = "%y" in form.lower()
-        return seconds if dated else seconds % DAY, dated
-
-    sample = text[:: len(text) // 200 + 1]
-    if sample.str.fullmatch(NUMBER).mean() >= 0.5:
-        numbers = to_numbers(text.where(text.str.fullmatch(NUMBER)), reading.decimal or decimal, [])
-        return _from_numbers(numbers, has_dates, notes)
-    if sample.str.match(CLOCK).mean() >= 0.5:
+        if "%y" in form.lower():
+            return seconds, True
+        period = DAY if re.search("%[HIX]", form) else HOUR
+        return seconds % DAY if has_dates else _run_on(seconds % DAY, period, notes), False
+    if _mostly(text, CLOCK):
         return _of_day(text) if has_dates else _from_clock(text, notes), False
-    if sample.str.match(r"\d+ days? ").mean() >= 0.5:
+    if _mostly(text, r"\d+ days? "):
         return pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy(), False
     return from_dates(text, reading, notes), True
 
 
-def _from_numbers(values: Array, has_dates: bool, notes: list[str]) -> tuple[Array, bool]:
+def _from_numbers(
+    values: Array, name: str, unit: str | None, has_dates: bool, notes: list[str]
+) -> tuple[Array, bool]:
     """Most numbers are what they seem. Some can only be dates in disguise."""
     values = np.where(np.isfinite(values), values, np.nan) if np.isinf(values).any() else values
     sample = np.unique(values[:20_000][~np.isnan(values[:20_000])])
+    size = SECONDS[unit or "s"]
     if len(sample) < 2:
-        return values, False
-    typical, step, whole = (
-        sample[len(sample) // 2],
-        np.median(np.diff(sample)),
-        not (sample % 1).any(),
-    )
+        return values * size, False
+    typical, step = sample[len(sample) // 2], np.median(np.diff(sample))
+    whole = not (sample % 1).any()
 
+    if SERIALS[0] < typical < SERIALS[1] and (
+        unit == "d" or (unit is None and _count_days(sample, name, has_dates))
+    ):
+        notes.append("Took the times as a spreadsheet's count of days.")
+        return ((values - SERIAL_OF_1970) * DAY).round(2), True
+    if unit is not None:
+        return values * size, bool(5e8 < typical * size < 5e9)
     if whole and (form := COMPACT.get(len(str(int(typical))))) and str(typical)[:2] in ("19", "20"):
         text = pd.Series(values).astype("Int64").astype("str")
         seconds = since_1970(pd.to_datetime(text, format=form, errors="coerce", utc=True))
@@ -112,14 +144,34 @@ def _from_numbers(values: Array, has_dates: bool, notes: list[str]) -> tuple[Arr
     if has_dates and whole and np.ptp(sample) > 100 and step < 40 and (sample % 100 < 60).all():
         notes.append(f"Took times such as {typical:.0f} as hours, minutes and seconds.")
         return values // 10_000 * 3600 + values // 100 % 100 * 60 + values % 100, False
-    for unit, scale in (("milliseconds", 1e3), ("microseconds", 1e6), ("nanoseconds", 1e9)):
+    for word, scale in (("milliseconds", 1e3), ("microseconds", 1e6), ("nanoseconds", 1e9)):
         if 5e8 < typical / scale < 5e9:  # no other reading puts it between 1985 and 2128
-            notes.append(f"Took the times as {unit} since 1970.")
+            notes.append(f"Took the times as {word} since 1970.")
             return values / scale, True
-    if SERIALS[0] < typical < SERIALS[1] and np.ptp(sample) < 0.0009 * len(sample):
-        notes.append("Took the times as a spreadsheet's count of days.")
-        return ((values - SERIAL_OF_1970) * DAY).round(2), True
     return values, bool(5e8 < typical < 5e9)
+
+
+def _count_days(sample: Array, name: str, has_dates: bool) -> bool:
+    """Whether numbers such as 45426.375 are a spreadsheet's days, and not seconds of the day."""
+    if np.ptp(sample) < 0.0009 * len(sample):  # no recording has over 1,000 frames a second
+        return True
+    if has_dates or not (sample % 1).any():
+        return False
+    if "date" in name.lower():
+        return True
+    step = np.median(np.diff(sample))
+    minutes = step * DAY / 60
+    as_collars_do = abs(minutes - round(minutes)) < 0.03 and (
+        minutes < 7 or round(minutes) % 5 == 0
+    )
+    if not as_collars_do or abs(1000 * step - round(1000 * step)) < 1e-4:
+        return False
+    if minutes > 45:  # hourly fixes, or 24 frames a second
+        raise InputError(
+            f"times such as {sample[1]:.10g} could be a spreadsheet's days or seconds; "
+            "say which with --time-unit d or s"
+        )
+    return True
 
 
 def _from_days(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
@@ -127,7 +179,7 @@ def _from_days(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
     if not text.str.fullmatch(r"\d{1,5}(?:\.0)?").all():
         return from_dates(text, reading, notes)
     days = text.astype(float).to_numpy()
-    return DAY * (days - SERIAL_OF_1970 * (days > SERIALS[0]))
+    return DAY * np.where(days > SERIALS[0], days - SERIAL_OF_1970, days)
 
 
 def _runs_on(seconds: Array, days: Array) -> bool:
@@ -156,14 +208,28 @@ def _from_clock(text: pd.Series, notes: list[str]) -> Array:
         raise InputError(
             f"{text.iloc[-1]} could be hours or minutes; say which with --time-format %H:%M or %M:%S"
         )
-    elapsed = text.str.match("23:").any() and text.str.match("24:").any()  # it counts on past a day
-    found = _of_day(text, most_hours=999 if elapsed else 23)
+    if _mostly(text, r"\d+:\d\d[.,]\d+$"):  # how a spreadsheet shows timestamps with fractions
+        return _run_on(_of_day(text), HOUR, notes)
+    if text.str.match("23:").any() and text.str.match("24:").any():  # it counts on past a day
+        return _of_day(text, most_hours=999)
+    return _run_on(_of_day(text), DAY, notes)
+
+
+def _run_on(found: Array, period: int, notes: list[str]) -> Array:
+    """Times on a clock that starts again each day or hour, as times that run on."""
     known = found[~np.isnan(found)]
+    if len(known) < 2 or known.max() >= period:
+        return found
     ordered = np.sort(known)
-    pause = np.diff(ordered).max(initial=0)
+    pauses = np.diff(ordered)
+    turns_back = known[0] > known[-1] or (np.diff(known) < -0.9 * period).any()
+    if period == HOUR and turns_back and max(pauses.max(), period - np.ptp(known)) < 0.02 * period:
+        raise InputError(
+            "the times have no hour, and run for an hour or more; save them with their hours"
+        )
     # The recording starts after the longest pause around the clock, if the file's order agrees.
-    wraps = pause and pause > DAY - np.ptp(known) and (known[0] > known[-1] or pause > 0.75 * DAY)
-    if wraps and not elapsed:
-        notes.append("The times have no dates, and were taken to run past midnight.")
-        return found + DAY * (found <= ordered[np.diff(ordered).argmax()])
+    if pauses.max() > period - np.ptp(known) and (turns_back or pauses.max() > 0.75 * period):
+        lacks, passes = ("dates", "midnight") if period == DAY else ("hours", "the hour")
+        notes.append(f"The times have no {lacks}, and were taken to run past {passes}.")
+        return np.where(found <= ordered[pauses.argmax()], found + period, found)
     return found
