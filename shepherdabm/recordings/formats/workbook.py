@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -20,7 +21,11 @@ def read(path: Path, reading: Reading, notes: list[str]) -> dict[str, pd.DataFra
     if zipfile.is_zipfile(path):
         _check_size(path)
     tables, refusals = {}, {}
-    with pd.ExcelFile(path, engine="calamine", engine_kwargs={"load_merged_cells": False}) as book:
+    with (
+        pd.ExcelFile(path, engine="calamine") as book,
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", ".*load_merged_cells")  # which pandas cannot pass on
         names = book.sheet_names
         if reading.sheet is not None:
             names = [Choice(names).check("sheet", reading.sheet)]
