@@ -231,6 +231,11 @@ def test_a_world_of_an_odd_size_must_be_given():
     assert_allclose(read_tracks(true % 12.5, wrap=(12.5, 12.5)).sheep, true)
 
 
+def test_short_random_walks_do_not_wrap():
+    for steps in np.random.default_rng(0).normal(size=(200, 12, 1, 2)):
+        assert "wrap" not in notes(read_tracks(100 + steps.cumsum(axis=0), coordinates="plane"))
+
+
 def test_two_animals_that_swap_ids_do_not_wrap():
     swapped = XY.copy()
     swapped[15:] = swapped[15:, ::-1]

@@ -43,7 +43,8 @@ def _width(values: Array, samples: Samples) -> float:
     leaps, ordinary = np.flatnonzero(long & next_frame), ~long & next_frame & ~np.isnan(steps)
     if not len(leaps) or not ordinary.any():
         return 0
-    if (np.abs(steps[leaps]) < extent - 2 * np.abs(steps[ordinary]).max()).any():
+    stride = np.abs(steps[ordinary]).max()
+    if np.abs(steps[leaps]).min() < max(extent - 2 * stride, 3.5 * stride):
         return 0
     crosses_all = np.nanmax(np.diff(np.sort(values))) < LONGEST_STEP * extent
     if not crosses_all and len(np.unique(samples.animal[leaps])) < 2:
