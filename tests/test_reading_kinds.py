@@ -199,7 +199,8 @@ def test_deeplabcuts_dataframe_and_its_landmarks(tmp_path):
     for coord in ("x", "y", "likelihood"):
         table[table.columns[0][0], "single", "gate", coord] = 1.0
     table.to_csv(tmp_path / "poses.csv", sep=";", decimal=",", lineterminator="\r\n")
-    for source in (table, tmp_path / "poses.csv"):
+    (tmp_path / "titled.csv").write_text("Pen 3\n\n" + path.read_text().upper())
+    for source in (table, tmp_path / "poses.csv", tmp_path / "titled.csv"):
         assert_allclose(read_tracks(source).sheep, expected.sheep)
 
 

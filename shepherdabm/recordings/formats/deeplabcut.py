@@ -1,13 +1,26 @@
 """DeepLabCut's tables, whose header has a row each for scorer, individuals, bodyparts and coords."""
 
-import re
+import csv
 
 import pandas as pd
 
-HEADER = re.compile(
-    r'"?scorer"?([,;\t]).*[\r\n]+("?individuals.*[\r\n]+)?"?bodyparts.*[\r\n]+"?coords'
-)
+LEVELS = ("individuals", "bodyparts", "coords")
 LANDMARKS = "single"  # its name for the points that belong to no animal
+
+
+def find_header(lines: list[str]) -> tuple[int, str, pd.MultiIndex] | None:
+    """If these first lines hold such a header: its last line's number, its separator and its names."""
+    for separator in ",;\t":
+        levels = {}
+        for n_lines, line in enumerate(lines, start=1):
+            if line.lstrip('" ').lower().startswith(LEVELS):
+                level, *names = (
+                    cell.strip() for cell in next(csv.reader([line], delimiter=separator))
+                )
+                levels[level.lower()] = names
+            if "bodyparts" in levels and "coords" in levels:
+                return n_lines, separator, pd.MultiIndex.from_frame(pd.DataFrame(levels))
+    return None
 
 
 def by_individual(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -34,14 +34,20 @@ def read(file: BinaryIO, name: str, reading: Reading, notes: list[str]) -> pd.Da
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError("it holds binary data, and is no text table or other known format")
     file.seek(0)
-    if header := deeplabcut.HEADER.match(text.replace("\r", "\n")):
-        separator, levels = header[1], [0, 1, 2, 3] if header[2] else [0, 1, 2]
+    lines = list(islice(io.StringIO(text, newline=""), LINES_ABOVE))
+    if header := deeplabcut.find_header(lines):
+        n_lines, separator, levels = header
         poses = pd.read_csv(
-            file, encoding=decoded.encoding, sep=separator, header=levels, index_col=0
+            file,
+            encoding=decoded.encoding,
+            sep=separator,
+            skiprows=n_lines,
+            header=None,
+            index_col=0,
         )
-        table = deeplabcut.by_individual(poses, notes)
+        table = deeplabcut.by_individual(poses.set_axis(levels, axis=1), notes)
     else:
-        n_lines, separator, names = _header(text, reading)
+        n_lines, separator, names = _header(lines, reading)
         table = _body(file, decoded.encoding, text, n_lines, separator, names, reading)
         file.seek(-1, io.SEEK_END)
         ends_a_line = file.read() in b"\r\n\0"  # the zero is the second half of one in UTF-16
@@ -51,9 +57,9 @@ def read(file: BinaryIO, name: str, reading: Reading, notes: list[str]) -> pd.Da
     return table
 
 
-def _header(text: str, reading: Reading) -> tuple[int, str, list[str]]:
+def _header(lines: list[str], reading: Reading) -> tuple[int, str, list[str]]:
     """The first line that names coordinates: its number, its separator and its names."""
-    for n_lines, line in enumerate(islice(io.StringIO(text, newline=""), LINES_ABOVE), start=1):
+    for n_lines, line in enumerate(lines, start=1):
         for separator in SEPARATORS:
             cells = csv.reader(
                 [line.strip("\r\n").lstrip("#")], delimiter=separator, skipinitialspace=True
@@ -61,7 +67,8 @@ def _header(text: str, reading: Reading) -> tuple[int, str, list[str]]:
             names = next(cells, [])
             if find_points(names, reading):
                 return n_lines, separator, names
-    raise NoPositions(no_points(f"it starts {text[:60]!r}", reading))
+    start = "".join(lines)[:60]
+    raise NoPositions(no_points(f"it starts {start!r}", reading))
 
 
 def _body(
