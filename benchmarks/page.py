@@ -13,7 +13,7 @@ from subprocess import DEVNULL
 import psutil
 from timing import heading, row
 
-from shepherdabm.cli.app import SOLARA_SETTINGS
+from shepherdabm.cli.app import SOLARA_SETTINGS, solara_assets
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/page"))
 import user
@@ -104,7 +104,8 @@ def solara_viz(browser):
     app = "mesa.examples.basic.boid_flockers.app:page"
     command = [sys.executable, "-m", "solara", "run", app, "--host", "127.0.0.1"]
     command += ["--production", "--no-open", "--no-check-version"]
-    with serving(command, env=os.environ | SOLARA_SETTINGS, **QUIET) as (url, _):
+    assets = {"SOLARA_ASSETS_EXTRA_LOCATIONS": str(solara_assets())}
+    with serving(command, env=os.environ | SOLARA_SETTINGS | assets, **QUIET) as (url, _):
         page = browser.new_page(viewport=SCREEN)
         page.goto(url)
         page.wait_for_selector("img.widget-image")
