@@ -20,9 +20,9 @@ from timing import heading, race, row, spell
 
 from shepherdabm import ShepherdModel, Tracks, observe, read_tracks
 from shepherdabm.cli import main
+from shepherdabm.core.settings import Settings
 from shepherdabm.markers import kraskov, sliding_markers, window_markers
 from shepherdabm.observation import Analysis
-from shepherdabm.settings import Settings
 
 SEED = 2027
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from shepherdabm.cli.parser import build_parser
+from shepherdabm.core.parameters import Parameters
+from shepherdabm.core.reading import Reading
+from shepherdabm.core.settings import Settings
 from shepherdabm.experiments.batches import read_sweep_file
 from shepherdabm.experiments.batches.sweep import Sweep
 from shepherdabm.markers import MARKERS
-from shepherdabm.parameters import Parameters
-from shepherdabm.reading import Reading
-from shepherdabm.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}

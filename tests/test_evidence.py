@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
 from shepherdabm import Sheep, World, batch, observe
+from shepherdabm.core.kinds import KINDS, TRAITS
 from shepherdabm.experiments.sheep_controls import EXTRA_FORCES, muddled, with_extra
-from shepherdabm.kinds import KINDS, TRAITS
-from shepherdabm.scoring import Marks, are_right
+from shepherdabm.herding.scoring import Scores
 
 TRAITS = list(TRAITS)
 # "scattering" is left to the evaluation: for a lone sheep it is merely less cohesion.
@@ -27,10 +27,6 @@ FORCES = {name: force for name, force in EXTRA_FORCES.items() if name != "scatte
 
 def claims(rows):
     return (rows["kind"].isin(KINDS) | rows[TRAITS].notna().any(axis=1)).mean()
-
-
-def filmed(tracks, camera):
-    return replace(tracks, sheep=camera(tracks.sheep), dog=camera(tracks.dog))
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +75,7 @@ def test_a_bad_stretch_does_not_spoil_the_rest(simulate):
     ],
 )
 def test_resampled_tracks_are_unknown_with_the_reason(stock, camera):
-    report = observe(filmed(stock.tracks, camera))
+    report = observe(stock.tracks.with_positions(camera))
     assert (report.sheep["kind"] == "unknown").mean() > 0.98
     assert "unfamiliar" not in set(report.sheep["kind"])
     assert "subsampled or smoothed" in report.why("kind", sheep=0)
@@ -87,9 +83,9 @@ def test_resampled_tracks_are_unknown_with_the_reason(stock, camera):
 
 @pytest.mark.parametrize("decimals", [1, 2, 3])
 def test_rounded_tracks_are_not_taken_for_resampled_ones(stock, decimals):
-    report = observe(filmed(stock.tracks, lambda xy: xy.round(decimals)))
-    marks = Marks(report, stock.truth, stock.tracks)
-    assert marks.right[marks.scored].mean() > 0.93
+    report = observe(stock.tracks.with_positions(lambda xy: xy.round(decimals)))
+    scores = Scores(report, stock.truth, stock.tracks)
+    assert scores.right[scores.scored].mean() > 0.93
     assert report.sheep.tail(20)["dog_repulsion"].notna().any() == (decimals == 3)
 
 
@@ -120,7 +116,7 @@ def test_the_right_neighbour_count_is_found(stock, count):
 
 def test_finding_the_count_depends_on_no_later_frame_and_no_order(stock):
     tracks = replace(stock.tracks, world=replace(stock.world, n_neighbours=9))
-    whole, early = observe(tracks), observe(filmed(tracks, lambda xy: xy[:133]))
+    whole, early = observe(tracks), observe(tracks.with_positions(lambda xy: xy[:133]))
     pd.testing.assert_frame_equal(early.sheep, whole.sheep.query("frame < 133"), atol=1e-9)
     backward = observe(replace(tracks, sheep=tracks.sheep[:, ::-1]))
     assert_array_equal(backward.kinds[:, ::-1], whole.kinds)
@@ -156,11 +152,11 @@ def test_a_sheep_that_is_stopped(simulate):
 def test_sheep_that_graze_or_are_cornered_have_not_been_stopped(simulate):
     report = simulate(1500, scenario="S9").observer.report()
     assert set(report.sheep["speed"].dropna().round(6)) == {1}
-    assert World().cornered(np.array([250j, 250j + 1, 0])).tolist() == [True, False, True]
+    assert World().ground.cornered(np.array([250j, 250j + 1, 0])).tolist() == [True, False, True]
 
 
 def test_the_figures_in_a_reason_are_the_tracks_own(herded):
-    sheep, dog, _ = herded.tracks.points()
+    sheep, dog = herded.tracks.points()[0], herded.tracks.points()[1][:, 0]
     own, moved = sheep[:, 5], np.abs(np.diff(sheep[:, 5])) > 0
     reacted = moved[1:] & moved[:-1] & (np.abs(own - dog) < 65)[1:-1]
     crowded = (np.abs(sheep - own[:, None]) < 2).sum(axis=1)[1:-1] > 1
@@ -182,7 +178,7 @@ def test_a_sheep_near_a_type_may_be_called_that_type(simulate):
         ({"scenario": Odd}, [0, 0, 1, 1]),
     ]:
         truth = simulate(0, n_sheep=1, **options).truth
-        assert are_right(labels, truth, np.zeros(4, int)).ravel().tolist() == right
+        assert truth.as_known_to(KINDS).accepts(labels, np.zeros(4, int)).ravel().tolist() == right
 
 
 def test_sweeping_a_weight(tmp_path):

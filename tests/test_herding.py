@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from shepherdabm import Dog, InputError, Sheep, ShepherdModel
-from shepherdabm.arrays import to_complex
-from shepherdabm.forces import directions
+from shepherdabm import Dog, InputError, Sheep, ShepherdModel, World
+from shepherdabm.core.arrays import to_complex
+from shepherdabm.core.kinds import share_out
+from shepherdabm.dynamics.forces import directions
 from shepherdabm.herding.sheep import Scout
-from shepherdabm.kinds import share_out
 
 
 class Timid(Sheep):
@@ -53,7 +53,9 @@ def plain_forces(flock, dog, n_neighbours):
 @pytest.mark.parametrize(("n_sheep", "n_neighbours"), [(2, 9), (20, 12), (300, 5), (300, 180)])
 def test_forces_against_the_plain_rules(n_sheep, n_neighbours):
     flocks = to_complex(np.random.default_rng(0).uniform(0, 2 * n_sheep**0.5, (2, n_sheep, 2)))
-    found = np.array(directions(flocks, -50 + 0j, n_neighbours, 2, 65)[:3]).transpose(1, 2, 0)
+    found = np.array(
+        directions(flocks, np.full((2, 1), -50 + 0j), World(n_neighbours=n_neighbours))[:3]
+    ).transpose(1, 2, 0)
     assert_allclose(found, [[*plain_forces(f, -50, n_neighbours)] for f in flocks], atol=1e-9)
 
 
@@ -63,8 +65,8 @@ def test_each_step_follows_the_rules(simulate):
     )
     for _ in range(60):
         flock, heading, dog = (
-            model.flock.position.copy(),
-            model.flock.heading.copy(),
+            model.state.sheep.copy(),
+            model.state.heading.copy(),
             model.dog.point,
         )
         model.step()
@@ -83,7 +85,7 @@ def test_each_step_follows_the_rules(simulate):
 
 def test_the_paddock_dog_steps_back():
     model = ShepherdModel(n_sheep=1, run_seed=0)
-    model.flock.position[:], model.dog.point = 100 + 100j, 97 + 96j
+    model.state.sheep[:], model.dog.point = 100 + 100j, 97 + 96j
     model.step()
     assert model.dog.point == pytest.approx(96.1 + 94.8j)
 
@@ -122,7 +124,7 @@ def test_penned_sheep_stay_put_and_all_stay_inside(simulate):
 @pytest.mark.parametrize("n_sheep", [1, 2, 3, 200])
 def test_a_flock_on_one_point_in_a_corner(n_sheep):
     model = ShepherdModel(n_sheep=n_sheep, run_seed=0, n_neighbours=3, max_steps=30)
-    model.flock.position[:] = model.dog.point = 250 + 250j
+    model.state.sheep[:] = model.dog.point = 250 + 250j
     model.run_model()
     assert np.isfinite(model.tracks.sheep).all()
     assert model.outcome == "step limit"
@@ -167,7 +169,7 @@ def test_the_order_of_sheep_says_nothing_of_their_type():
 def test_mixes(scenario, counts):
     model = ShepherdModel(scenario=scenario)
     assert Counter(sheep.kind for sheep in model.sheep) == counts
-    assert_array_equal(ShepherdModel(**model.recipe).flock.weights, model.flock.weights)
+    assert_array_equal(ShepherdModel(**model.recipe).weights, model.weights)
 
 
 def test_everyone_is_a_mesa_agent():
@@ -182,7 +184,7 @@ def test_a_rule_and_a_dog_of_ones_own(simulate):
     own = np.array([sheep.kind == "Eastward" for sheep in model.sheep])
     moved = model.tracks.sheep[-1] - model.tracks.sheep[0]
     assert_array_equal(moved[:, 0] > 19.99, own)
-    assert_array_equal(model.truth.kinds[-1], np.where(own, "unfamiliar", "A7"))
+    assert_array_equal(model.truth.kinds[-1], np.where(own, "Eastward", "A7"))
     assert_allclose(np.hypot(*np.diff(model.tracks.dog, axis=0).T), 2)
 
 
@@ -248,7 +250,11 @@ def test_a_model_with_a_type_from_text_can_be_pickled(simulate):
 def test_setting_a_parameter_acts_or_is_refused(simulate):
     model = simulate(2)
     model.dog_speed = 3
-    assert (model.dog.speed, model.changes, model.n_neighbours) == (3, [(2, "dog", "speed", 3)], 12)
+    assert (model.dog.speed, model.log.changes, model.n_neighbours) == (
+        3,
+        [(2, "dog", "speed", 3)],
+        12,
+    )
     with pytest.raises(InputError, match="max_steps is fixed"):
         model.max_steps = 9
 
@@ -260,7 +266,7 @@ def test_slips_in_a_subclass():
     Edited.cohesion = 0.3
     model = ShepherdModel(scenario=Edited, n_sheep=2)
     model.sheep[0].cohesion = 5
-    assert model.flock.weights[0].tolist() == [5, 0.3]
+    assert model.weights.cohesion.tolist() == [5, 0.3]
     for body in ({"step": lambda self: None}, {"steer": lambda self, senses, weights: 0}):
         with pytest.raises(InputError, match="@staticmethod steer"):
             type("Wrong", (Sheep,), body)

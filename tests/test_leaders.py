@@ -9,12 +9,12 @@ from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 
 from shepherdabm import InputError, Tracks, observe, plots
-from shepherdabm.arrays import to_xy
+from shepherdabm.core.arrays import to_xy
+from shepherdabm.core.settings import Settings
 from shepherdabm.plots.axes import blank
 from shepherdabm.recognition.chance import chance_levels
 from shepherdabm.recognition.lead_scores import lead_scores
 from shepherdabm.recognition.leaders import find_leaders
-from shepherdabm.settings import Settings
 
 
 def drift(rng, shape, memory=0.9, size=0.2):

@@ -10,11 +10,11 @@ from scipy.special import digamma
 from scipy.stats import rankdata
 
 from shepherdabm import InputError, Tracks
-from shepherdabm.arrays import to_complex, to_xy
+from shepherdabm.core.arrays import to_complex, to_xy
+from shepherdabm.core.settings import Settings
 from shepherdabm.markers import MARKERS, flock_shape, kraskov, sliding_markers, window_markers
 from shepherdabm.markers.complexity import effort_to_compress
 from shepherdabm.markers.similarity import time_warp
-from shepherdabm.settings import Settings
 
 GOLDEN = Path(__file__).with_name("golden")
 ESTIMATORS = pytest.mark.parametrize("estimator", ["binned", "kraskov"])

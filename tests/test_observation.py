@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from shepherdabm import InputError, ShepherdModel, Tracks, World, observe
-from shepherdabm.arrays import to_xy
+from shepherdabm.core.arrays import to_xy
+from shepherdabm.core.settings import Settings
 from shepherdabm.markers import MARKER_NAMES, window_markers
-from shepherdabm.settings import Settings
 
 
 def assert_same(ours, theirs):

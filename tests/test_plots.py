@@ -8,7 +8,7 @@ from PIL import Image
 
 from shepherdabm import Tracks, observe, plots
 from shepherdabm.app.session import Session
-from shepherdabm.scoring import Marks
+from shepherdabm.herding.scoring import Scores
 
 matplotlib.use("agg")
 
@@ -65,10 +65,10 @@ def test_the_pages_running_totals_equal_the_reports():
     while session.frame < 400:
         session.advance(13)
     saved, report = session.keep()
-    accuracy = Marks(report, saved.truth).scores()["type_accuracy"]
-    assert session.tally.type_accuracy(session.window + 1) == pytest.approx(accuracy)
+    accuracy = Scores(report, saved.truth).shares()["type_accuracy"]
+    assert session.totals.type_accuracy(session.moment.window + 1) == pytest.approx(accuracy)
     events = report.events.query("event == 'kind'")[["frame", "sheep"]]
-    assert np.array_equal(session.tally.relabelled.array[:, :2], events.to_numpy(int))
+    assert np.array_equal(session.totals.relabelled.array[:, :2], events.to_numpy(int))
     for frame in (300, 100, 350):
-        weights = session.tally.association(session.settings.n_windows(frame + 1))
+        weights = session.totals.association(session.settings.n_windows(frame + 1))
         assert np.array_equal(weights, report.association(frame))

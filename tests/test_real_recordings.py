@@ -11,9 +11,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from shepherdabm import InputError, World, observe, read_tracks
-from shepherdabm.arrays import to_xy
+from shepherdabm.core.arrays import to_xy
+from shepherdabm.core.kinds import KINDS, SITUATIONS, TRAITS
 from shepherdabm.experiments.dog_controls import jitter
-from shepherdabm.kinds import KINDS, SITUATIONS, TRAITS
 from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
 
 FOLDER = Path(

@@ -11,13 +11,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.cluster import KMeans
 
 from shepherdabm import InputError, ShepherdModel, Tracks, World, observe
-from shepherdabm.experiments.lessons import with_noise
-from shepherdabm.kinds import APPROACHING, KINDS, TRAITS, UNSEEN, describe
+from shepherdabm.core.kinds import APPROACHING, KINDS, TRAITS, UNSEEN, describe
+from shepherdabm.herding.scoring import Scores, balanced_accuracy, reacted
 from shepherdabm.recognition import attention_points, interaction_shares, recognise_flocks
 from shepherdabm.recognition.association import association_scores, association_weights, cluster
 from shepherdabm.recognition.recogniser import BUILT_IN
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
-from shepherdabm.scoring import Marks, balanced_accuracy, reacted
+from shepherdabm.training.examples import with_noise
 
 EVERY_KIND = ", ".join(KINDS)
 
@@ -27,8 +27,8 @@ def latest(report):
 
 
 def type_accuracy(report, model):
-    marks = Marks(report, model.truth, model.tracks)
-    return marks.right[marks.scored].mean()
+    scores = Scores(report, model.truth, model.tracks)
+    return scores.right[scores.scored].mean()
 
 
 @pytest.fixture(scope="module")
@@ -246,7 +246,7 @@ def test_the_event_log_replays_into_the_tables(herded):
 def test_every_label_has_a_reason(herded):
     report = herded.observer.report()
     for frame in range(0, 501, 25):
-        labels = herded.observer.analysis.labels(frame)
+        labels = report.at(frame)
         assert labels.kinds[3] in report.why("kind", frame, sheep=3)
         for kind, n in Counter(labels.kinds).items():
             assert f"{n} {describe(kind)}" in report.why("scenario", frame)

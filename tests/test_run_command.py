@@ -106,7 +106,7 @@ def test_a_damaged_run_is_refused(simulate, tmp_path, name, damage, cause):
 
 def test_a_repeat_that_differs_says_so(simulate, tmp_path):
     model = simulate(5)
-    model.flock.position += 1
+    model.state.sheep[:] += 1
     model.step()
     save_run(model, tmp_path)
     with pytest.raises(InputError, match="differs from the saved tracks"):

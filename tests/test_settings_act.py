@@ -15,16 +15,16 @@ from shepherdabm import (
     observe,
     repeat_run,
     save_run,
-    settings,
     train,
 )
+from shepherdabm.core import settings
 from shepherdabm.herding.sheep import Scout
 
 
 @pytest.mark.parametrize(
     "path",
     [
-        *("world", "parameters", "run_seed", "scenario", "observed", "dog", "sheep", "A4_speed"),
+        *("world", "setup", "run_seed", "scenario", "observed", "dog", "sheep", "A4_speed"),
         *("dog.goal", "dog.world", "dog.step", "dog.position"),
         *("observer.window", "observer.settings", "observer.world", "observer.recogniser"),
         *("0.kind", "0.inertia", "0.steer", "0.position", "0.penned"),
@@ -36,7 +36,7 @@ def test_what_would_not_act_cannot_be_set(simulate, path):
     with pytest.raises(InputError, match=name):
         setattr(target, name, 1)
     target.my_own_note = 1
-    assert (target.my_own_note, model.changes) == (1, [])
+    assert (target.my_own_note, model.log.changes) == (1, [])
 
 
 def test_the_herd_is_there_for_the_whole_run(simulate):
@@ -111,7 +111,7 @@ def test_a_world_by_name(herded):
     bare = Tracks(herded.tracks.sheep, herded.tracks.dog, herded.tracks.goal)
     assert_array_equal(observe(bare, world="Paddock").kinds, herded.observer.report().kinds)
     assert Tracks(bare.sheep, world="open field").world.goal_radius == 10
-    with pytest.raises(InputError, match="world must be one of paddock"):
+    with pytest.raises(InputError, match="must be one of paddock"):
         observe(bare, world="barn")
 
 
@@ -146,7 +146,7 @@ def test_a_run_that_would_not_fit_is_refused_before_it_starts():
         model.run_model()
     assert model.tick == 0
     model.step()  # as the page does
-    ShepherdModel(n_sheep=1000, observed=False).options.check_size()
+    ShepherdModel(n_sheep=1000, observed=False).setup.check_size()
 
 
 def test_the_estimate_of_memory_holds(simulate, monkeypatch):

@@ -7,11 +7,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from shepherdabm import Dog, ShepherdModel, Tracks, World, observe
-from shepherdabm.arrays import to_xy
+from shepherdabm.core.arrays import to_xy
+from shepherdabm.core.kinds import SITUATIONS
 from shepherdabm.experiments.dog_controls import CONTROLS, dog_controls, jitter
-from shepherdabm.kinds import SITUATIONS
+from shepherdabm.herding.scoring import balanced_accuracy
 from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
-from shepherdabm.scoring import balanced_accuracy
 
 SQUARE = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 OPEN = World(fence=None, pen=None)

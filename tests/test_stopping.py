@@ -14,7 +14,7 @@ from sklearn.neural_network import MLPClassifier
 
 from shepherdabm.cli import train
 from shepherdabm.experiments import fitting
-from shepherdabm.experiments.parallel import in_parallel
+from shepherdabm.workers.local import in_parallel
 
 INTERRUPTED = "shepherdabm: interrupted\n"
 POSIX = pytest.mark.skipif(os.name != "posix", reason="it sends signals")

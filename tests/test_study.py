@@ -9,7 +9,7 @@ from scipy import stats
 
 from shepherdabm import InputError
 from shepherdabm.experiments.study import QUICK, run_study
-from shepherdabm.experiments.study.data import Rows, flock_vectors
+from shepherdabm.experiments.study.data import Dataset, flock_vectors
 from shepherdabm.experiments.study.learning import Protocols
 
 TINY = replace(QUICK, n_steps=180, n_trials=1, n_folds=2, flock_sizes=(40,), n_map_seeds=1)
@@ -46,7 +46,7 @@ def test_the_study_writes_its_report_and_resumes(tmp_path):
 def test_no_test_row_is_trained_on():
     rows = np.arange(200)
     labels = np.where(rows % 4, "a", "b")
-    split = Protocols(Rows(rows[:, None], labels, labels, unseen=rows >= 100))
+    split = Protocols(Dataset(rows[:, None], labels, labels, unseen=rows >= 100))
     assert sorted([*split.features[:, 0], *split.tests["shuffled"]]) == list(range(100))
     assert split.tests["unseen"].tolist() == list(range(100, 200))
     scores = split.scores(lambda features: np.full(len(features), "b"))

@@ -4,8 +4,9 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from shepherdabm import InputError, load_run, observe, save_run, train
-from shepherdabm.experiments import evaluation, lessons
-from shepherdabm.scoring import Marks
+from shepherdabm.experiments import evaluation
+from shepherdabm.herding.scoring import Scores
+from shepherdabm.training import examples
 
 TIMID = "timid(2.5, 1, 2.5, 1)"
 
@@ -31,9 +32,9 @@ def test_a_recogniser_for_ones_own_type_and_window(command, simulate, tmp_path):
 
     file.unlink()  # the saved run has its own copy
     saved = load_run(tmp_path / "run")
-    marks = Marks(saved.report(), saved.truth)
-    assert set(marks.true[-1]) == {"timid", "A7"}
-    assert marks.scores()["type_accuracy"] > 0.9
+    scores = Scores(saved.report(), saved.truth)
+    assert set(scores.true[-1]) == {"timid", "A7"}
+    assert scores.shares()["type_accuracy"] > 0.9
 
 
 @pytest.mark.parametrize(
@@ -44,9 +45,9 @@ def test_any_scikit_learn_classifier(simulate, tmp_path, classifier, features, f
     recogniser = train(classifier=classifier, features=features, n_runs=24)
     model = simulate(400, scenario="S2", recogniser=recogniser)
     report = model.observer.report()
-    marks = Marks(report, model.truth)
+    scores = Scores(report, model.truth)
     likeliest = np.array(recogniser.labels)[report.findings.probabilities.argmax(axis=-1)]
-    assert np.mean((likeliest == marks.true)[marks.scored]) > floor
+    assert np.mean((likeliest == scores.true)[scores.scored]) > floor
 
     with pytest.raises(InputError, match="can be saved as plain data"):
         recogniser.save(tmp_path / "tree.json")
@@ -58,7 +59,7 @@ def test_any_scikit_learn_classifier(simulate, tmp_path, classifier, features, f
 
 
 def test_evaluation_gives_every_measure_on_unseen_seeds(command, monkeypatch):
-    assert evaluation.FIRST_SEED + 1000 * 100 < lessons.FIRST_SEED
+    assert evaluation.FIRST_SEED + 1000 * 100 < examples.FIRST_SEED
     monkeypatch.setattr(evaluation, "SCENARIOS", ["S5"])
     monkeypatch.setattr(evaluation, "OTHER_MIXES", evaluation.OTHER_MIXES[2:3])
     status, out, _ = command("evaluate", "--seeds", 1)

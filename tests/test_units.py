@@ -11,10 +11,10 @@ import pytest
 from shepherdabm import InputError, Tracks, load_run, observe, plots, read_tracks
 from shepherdabm.app import views
 from shepherdabm.app.session import Session
+from shepherdabm.core.tracks import Units
 from shepherdabm.markers import MARKERS
 from shepherdabm.plots.axes import blank
 from shepherdabm.storage.saved import SavedRun
-from shepherdabm.tracks import Units
 
 XY = 500 + np.random.default_rng(0).normal(size=(40, 3, 2)).cumsum(axis=0)
 HALVES = np.arange(40) / 2

@@ -12,14 +12,14 @@ import pytest
 
 from shepherdabm import InputError
 from shepherdabm.experiments import cluster as clusters
-from shepherdabm.experiments.parallel import cluster, in_parallel, on_cluster
+from shepherdabm.workers.local import cluster, in_parallel, on_cluster
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 
 # Each job says that it has begun, waits to be told to go on, and returns more than a pipe holds.
 PARENT = """
 import os, pathlib, time
-from shepherdabm.experiments.parallel import as_finished
+from shepherdabm.workers.local import as_finished
 
 def job(case):
     pathlib.Path(f"{os.getpid()}.pid").touch()

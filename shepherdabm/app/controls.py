@@ -8,10 +8,13 @@ import solara
 from reacton.ipyvue import use_event
 from solara import v
 
-from shepherdabm.app.bench import Bench
-from shepherdabm.checks import number
-from shepherdabm.kinds import SCENARIOS, describe
-from shepherdabm.parameters import LAYOUTS, STAND_STILL, STEP_BACK
+from shepherdabm.app import LAUNCH_OPTIONS
+from shepherdabm.app.controller import Controller
+from shepherdabm.core.checks import number
+from shepherdabm.core.kinds import SCENARIOS, describe
+from shepherdabm.core.layout import Layout
+from shepherdabm.core.layouts import LAYOUTS
+from shepherdabm.core.parameters import STAND_STILL, STEP_BACK
 
 STEP = 0.05
 SHEEP_SLIDERS = {  # words, the slider's end, and the tooltip
@@ -30,7 +33,7 @@ DOG_SLIDERS = {
     ),
 }
 HINTS = {False: "changes act at once", True: "only in a live run"}
-OWN_MIX = "own"
+OWN = "own"
 COMPACT: dict[str, Any] = {"dense": True, "hide_details": True, "outlined": True}
 
 
@@ -94,24 +97,26 @@ def Entry(label: str, value: Any, act: Callable[[str], None], placeholder: str =
 
 
 @solara.component
-def SheepControls(bench: Bench) -> None:
-    session, presets = bench.session, solara.use_reactive(0)
+def SheepControls(controller: Controller) -> None:
+    session, presets = controller.session, solara.use_reactive(0)
     kinds = sorted(set(session.truth.birth_kinds)) if session.model and session.truth else []
     targets: dict[Any, str] = {kind: f"All {describe(kind)}" for kind in kinds}
     if session.model and session.selected is not None:
         targets = {session.selected: f"Sheep {session.selected}"} | targets
-    target: Any = bench.target.value if bench.target.value in targets else next(iter(targets), "")
+    target: Any = (
+        controller.target.value if controller.target.value in targets else next(iter(targets), "")
+    )
     sheep = session.members(target)
 
     def change(**values: float) -> None:
-        with bench.acting():
+        with controller.acting():
             session.change(sheep, **values)
         if len(values) > 1:
             presets.value += 1  # the sliders start again from the model's values
 
-    over = not bench.live.value
+    over = not controller.live.value
     heading("Sheep", HINTS[over])
-    choose("Change", targets, target, bench.target.set, disabled=over)
+    choose("Change", targets, target, controller.target.set, disabled=over)
     for name, spec in SHEEP_SLIDERS.items():
         start = getattr(sheep[0], name) if sheep else 0
         act = partial(_by_name, change, name)
@@ -129,18 +134,18 @@ def SheepControls(bench: Bench) -> None:
 
 
 @solara.component
-def DogControls(bench: Bench) -> None:
-    model, over = bench.session.model, not bench.live.value
+def DogControls(controller: Controller) -> None:
+    model, over = controller.session.model, not controller.live.value
     rule = solara.use_reactive(model and model.dog.when_near)
 
     def change(**values: Any) -> None:
-        with bench.acting():
-            bench.session.change([model and model.dog], **values)
+        with controller.acting():
+            controller.session.change([*model.dogs] if model else [], **values)
         rule.set(model and model.dog.when_near)
 
     def set_eta(eta: float) -> None:
-        with bench.acting():
-            bench.session.set_eta(eta)
+        with controller.acting():
+            controller.session.set_eta(eta)
 
     heading("Dog", HINTS[over])
     with solara.Div(classes=["dog"]):
@@ -161,16 +166,16 @@ def DogControls(bench: Bench) -> None:
         )
     heading("Observer", "changes act at once")
     tip = "The attention points are the fewest sheep that hold this share of the interaction (η)"
-    Slider(("Attention", 1, tip), bench.session.settings.eta, set_eta, False, low=STEP)
+    Slider(("Attention", 1, tip), controller.session.settings.eta, set_eta, False, low=STEP)
 
 
 @solara.component
-def RunControls(bench: Bench, run: int) -> None:
+def RunControls(controller: Controller, run: int) -> None:
     """`run` is there so that these are drawn again for each new one."""
-    session = bench.session
+    session = controller.session
 
     def restart(name: str, words: str, value: Any) -> None:
-        bench.restart(f"The run has restarted with the new {words}.", **{name: value})
+        controller.restart(f"The run has restarted with the new {words}.", **{name: value})
 
     def entry(label: str, name: str, value: Any) -> None:
         Entry(
@@ -181,13 +186,13 @@ def RunControls(bench: Bench, run: int) -> None:
 
     heading("Run", "changes restart it")
     scenario, scenarios = session.options["scenario"], {name: describe(name) for name in SCENARIOS}
-    own = {} if scenario in SCENARIOS else {OWN_MIX: "your own mix"}
-    shown = (OWN_MIX if own else scenario) if session.model else None
+    own = {} if scenario in SCENARIOS else {OWN: "your own mix"}
+    shown = (OWN if own else scenario) if session.model else None
     choose(
         "Scenario",
         scenarios | own,
         shown,
-        lambda new: restart("scenario", "scenario", scenario if new == OWN_MIX else new),
+        lambda new: restart("scenario", "scenario", scenario if new == OWN else new),
     )
     example = "A7:80, timid(2.5, 1, 2.5, 1):20"
     Entry(
@@ -200,15 +205,18 @@ def RunControls(bench: Bench, run: int) -> None:
         entry("Flock size", "n_sheep", session.options["n_sheep"])
         entry("Seed", "run_seed", session.options["run_seed"])
         entry("Window", "window", session.options["window"])
-    layouts = {name: name.replace("_", " ") for name in LAYOUTS}
-    choose(
-        "Layout",
-        layouts,
-        session.model and session.options["layout"],
-        partial(restart, "layout", "layout"),
-    )
+    names, layout = {name: name.replace("_", " ") for name in LAYOUTS}, session.options["layout"]
+    if isinstance(own_layout := LAUNCH_OPTIONS.get("layout"), Layout):
+        names[OWN], layout = str(own_layout.name), OWN if layout is own_layout else layout
+
+    def pick_layout(name: str) -> None:
+        restart("layout", "layout", own_layout if name == OWN else name)
+
+    with solara.Div(classes=["two"]):
+        choose("Layout", names, session.model and layout, pick_layout)
+        entry("Dogs", "n_dogs", session.options["n_dogs"])
     heading("Opened files", "changes read them again")
-    Entry("Options", bench.flags, bench.reopen, "--dog 7 --fps 25 --goal 10,20")
+    Entry("Options", controller.flags, controller.reopen, "--dog 7 --fps 25 --goal 10,20")
 
 
 def _by_name(change: Callable[..., None], name: str, value: float) -> None:

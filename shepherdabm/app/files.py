@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from shepherdabm.checks import InputError, number, plain
+from shepherdabm.core.checks import InputError, number, plain
 from shepherdabm.observation import Report
 from shepherdabm.recordings import open_run
 from shepherdabm.storage.saved import RunFolder, SavedRun

@@ -6,7 +6,7 @@ import solara
 from solara import v
 
 from shepherdabm.app import LAUNCH_OPTIONS
-from shepherdabm.app.bench import Bench
+from shepherdabm.app.controller import Controller
 from shepherdabm.app.controls import DogControls, RunControls, SheepControls
 from shepherdabm.app.widgets import STATIC
 
@@ -18,9 +18,9 @@ STYLE = (STATIC / "page.css").read_text("utf-8")
 
 
 @solara.component
-def Message(bench: Bench) -> None:
-    text, refusal = bench.message.value
-    classes = "message" + " refusal" * refusal + " news" * bool(text)
+def Message(controller: Controller) -> None:
+    text, refusal = controller.message.value
+    classes = "message refusal news" if refusal else "message news" if text else "message"
     v.Html(
         tag="div",
         class_=classes,
@@ -31,28 +31,30 @@ def Message(bench: Bench) -> None:
 
 @solara.component
 def Page() -> None:
-    bench = solara.use_memo(lambda: Bench(**LAUNCH_OPTIONS), [])
-    solara.use_effect(lambda: bench.close, [])
+    controller = solara.use_memo(lambda: Controller(**LAUNCH_OPTIONS), [])
+    solara.use_effect(lambda: controller.close, [])
     solara.Title("shepherdabm")
     solara.Style(STYLE)
     with solara.Div(classes=["bench"]):
         with v.Html(tag="header"):
             v.Html(tag="h1", children=["shepherdabm"])
-            Message(bench)
-            solara.Div(children=[bench.files])
-        SideBar(bench)
+            Message(controller)
+            solara.Div(children=[controller.files])
+        SideBar(controller)
         with solara.Div(classes=["stage"]):
-            solara.Div(classes=["card", "holder"], children=[bench.field])
-            solara.Div(classes=["card", "holder"], children=[bench.player])
-        solara.Div(classes=["card", "holder"], children=[bench.panels])
+            solara.Div(classes=["card", "holder"], children=[controller.field])
+            solara.Div(classes=["card", "holder"], children=[controller.player])
+        solara.Div(classes=["card", "holder"], children=[controller.panels])
 
 
 @solara.component
-def SideBar(bench: Bench) -> None:
+def SideBar(controller: Controller) -> None:
     with solara.Div(classes=["card", "controls"]):
         for place, controls in enumerate((SheepControls, DogControls)):
-            controls(bench).key(f"{place} {bench.run.value}")  # they start afresh with each run
-        RunControls(bench, bench.run.value)
+            controls(controller).key(
+                f"{place} {controller.run.value}"
+            )  # they start afresh with each run
+        RunControls(controller, controller.run.value)
 
 
 @solara.component

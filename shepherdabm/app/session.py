@@ -5,19 +5,20 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
-from shepherdabm.app.tally import Tally
-from shepherdabm.checks import InputError
+from shepherdabm.app.totals import RunningTotals
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.truth import Truth
 from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import Sheep, ShepherdModel
-from shepherdabm.observation import Analysis, Report
-from shepherdabm.settings import Settings
+from shepherdabm.observation import Analysis, Moment, Report
 from shepherdabm.storage.saved import SavedRun
-from shepherdabm.truth import Truth
 
 OPENING: dict[str, Any] = {
     "scenario": "S4",
     "n_sheep": 20,
     "layout": "paddock",
+    "n_dogs": 1,
     "run_seed": 11,
     "window": 20,
 }
@@ -50,7 +51,7 @@ class Session:
 
     def _begin(self, model: ShepherdModel | None, saved: SavedRun, analysis: Analysis) -> None:
         self.model, self.saved, self.analysis = model, saved, analysis
-        self.settings, self.tally = analysis.settings, Tally(analysis)
+        self.settings, self.totals = analysis.settings, RunningTotals(analysis)
         self.run, self.frame = self.run + 1, 0
         self.selected: int | None = None
         if self.colour_by not in self.colourings():
@@ -59,20 +60,17 @@ class Session:
 
     def colourings(self) -> list[str]:
         """What there is to colour by, besides the markers."""
-        return (
-            ["recognised"] * bool(self.analysis.world)
-            + ["true"] * bool(self.saved.truth)
-            + ["share"]
-        )
+        offered = {"recognised": self.analysis.world, "true": self.saved.truth, "share": True}
+        return [name for name, basis in offered.items() if basis]
 
     @property
     def last(self) -> int:
         return self.analysis.n_frames - 1
 
     @property
-    def window(self) -> int:
-        """The latest whole window at the frame in view, or -1."""
-        return self.settings.window_at(self.frame)
+    def moment(self) -> Moment:
+        """What the observer knew at the frame in view."""
+        return Moment(self.analysis, self.frame, self.settings.eta)
 
     @property
     def ended(self) -> bool:
@@ -88,6 +86,11 @@ class Session:
                 self.model.step()
             self._catch_up()
         self.seek(wanted)
+
+    def stop(self) -> None:
+        """End a live run where it is. It can still be looked at and downloaded."""
+        if self.model:
+            self.model.running = False
 
     def seek(self, frame: int) -> None:
         self.frame = min(max(frame, 0), self.last)
@@ -124,8 +127,14 @@ class Session:
     def true_kinds(self) -> list[str] | None:
         return self.truth.kinds_at(self.frame).tolist() if self.truth else None
 
+    def mislabelled(self) -> list[int]:
+        if self.truth is None:
+            return []
+        kinds = self.analysis.recogniser.kinds
+        return self.truth.mislabelled(self.moment.kinds, self.frame, kinds).tolist()
+
     def _catch_up(self) -> None:
         if self.model:
             self.analysis = self.model.observer.analysis
         self.truth: Truth | None = self.model.truth if self.model else self.saved.truth
-        self.tally.update(self.truth)
+        self.totals.update(self.truth)

@@ -25,6 +25,7 @@ class Field(View):
     """The herding, from above."""
 
     _esm = _module("camera", "field")
+    walls: Any = traitlets.Dict().tag(sync=True)
     colourings: Any = traitlets.List().tag(sync=True)
 
 

@@ -10,9 +10,10 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from shepherdabm.app import LAUNCH_OPTIONS
-from shepherdabm.checks import InputError, Range
 from shepherdabm.cli.parser import heeding_ctrl_c
-from shepherdabm.settings import Settings
+from shepherdabm.core.checks import InputError, Range
+from shepherdabm.core.layouts import as_layout, name_or_layout
+from shepherdabm.core.settings import Settings
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8765, 8865)
@@ -33,7 +34,12 @@ SOLARA_SETTINGS = {
 }
 
 
-def main(port: int | None = None, no_open: bool = False, recogniser: str | None = None) -> None:
+def main(
+    port: int | None = None,
+    no_open: bool = False,
+    recogniser: str | None = None,
+    layout: str | None = None,
+) -> None:
     ports = USUAL_PORTS if port is None else [Range(1, 65535, whole=True).check("port", port)]
     free = next(filter(_is_free, ports), None)
     if free is None:
@@ -43,6 +49,8 @@ def main(port: int | None = None, no_open: bool = False, recogniser: str | None 
 
         own = load_recogniser(recogniser)
         LAUNCH_OPTIONS.update(recogniser=own, window=own.window or Settings.window)
+    if layout:
+        LAUNCH_OPTIONS["layout"] = name_or_layout(as_layout(layout))
     assets = solara_assets()
     os.environ.update(SOLARA_SETTINGS | _jupyter_settings(), SOLARA_APP=PAGE)
     warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks

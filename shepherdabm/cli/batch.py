@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from shepherdabm.checks import Range, plain
 from shepherdabm.cli.parser import read_weights
+from shepherdabm.core.checks import Range, plain
+from shepherdabm.core.parameters import SEEDS
 from shepherdabm.experiments.batches import batch, read_sweep_file
-from shepherdabm.parameters import SEEDS
 
 MOST_ROWS = 40  # of the summary, on the screen
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from shepherdabm.checks import Choice, count
-from shepherdabm.cli.words import findings
+from shepherdabm.cli.summary import findings
+from shepherdabm.core.checks import count
+from shepherdabm.core.layouts import as_layout
 from shepherdabm.markers import SHAPE
 from shepherdabm.observation import Report, observe
-from shepherdabm.parameters import LAYOUTS
 from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
 from shepherdabm.recordings import open_run
 from shepherdabm.recordings.sources import source_files
@@ -35,9 +35,9 @@ def main(
         folder = RunFolder(out, overwrite, [*source_files(files), *recogniser_files(run.settings)])
         folder.check_run(run, observed=True, extras=EXTRAS)
     if assume_world:
-        layout = Choice(LAYOUTS).check("the world", assume_world)
-        notes = (*run.tracks.notes, f"Assumed the constants of the model's {layout}.")
-        run = replace(run, tracks=replace(run.tracks, world=LAYOUTS[layout].world, notes=notes))
+        layout = as_layout(assume_world)
+        notes = (*run.tracks.notes, f"Assumed the layout {layout.name}, and the model's constants.")
+        run = replace(run, tracks=replace(run.tracks, world=layout.world(), notes=notes))
     report = observe(run.tracks, **run.settings, progress=True)
 
     tables = {"leaders": report.leaders()} if run.tracks.n_sheep <= MAX_SHEEP else {}

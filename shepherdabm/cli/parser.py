@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shepherdabm.checks import Choice, InputError, number
+from shepherdabm.core.checks import Choice, InputError, number
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -83,8 +83,8 @@ class _Parser(ArgumentParser):
 
 
 def build_parser() -> ArgumentParser:
-    from shepherdabm.reading import Reading  # these load numpy, so not until Ctrl-C is heeded
-    from shepherdabm.settings import Settings
+    from shepherdabm.core.reading import Reading  # these load numpy, so not until Ctrl-C is heeded
+    from shepherdabm.core.settings import Settings
 
     parser = _Parser(prog="shepherdabm", description="Herd a flock, and recognise what it does.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -98,6 +98,7 @@ def build_parser() -> ArgumentParser:
     )
     app.add_argument("--no-open", action="store_true", help="do not open a browser")
     app.add_argument("--recogniser", metavar="FILE", help="a file from `shepherdabm train`")
+    app.add_argument("--layout", help="the field to start in: a name or a GeoJSON file")
 
     run = command("run", "Simulate and observe one run.")
     _add_out(run)
@@ -140,7 +141,7 @@ def build_parser() -> ArgumentParser:
     observe.add_argument(
         "--assume-world",
         metavar="LAYOUT",
-        help="read types by the constants of paddock or open_field",
+        help="read types by the model's constants, in a named layout or a GeoJSON file",
     )
     _add_fields(observe, "reading", Reading)
     _add_fields(observe, "the observer", Settings)
@@ -175,8 +176,8 @@ def _add_out(
 
 
 def _add_model(parser: ArgumentParser, nargs: str | None = None) -> None:
-    from shepherdabm.parameters import Parameters
-    from shepherdabm.settings import Settings
+    from shepherdabm.core.parameters import Parameters
+    from shepherdabm.core.settings import Settings
 
     herd = _add_fields(parser, "the herd", Parameters, nargs)
     herd.add_argument(
@@ -185,7 +186,7 @@ def _add_model(parser: ArgumentParser, nargs: str | None = None) -> None:
         action="extend",
         nargs="+",
         metavar="NAME=VALUE",
-        help="a type's weight, such as A4_dog_repulsion=1.5" + (",1.9" if nargs else ""),
+        help=f"a type's weight, such as A4_dog_repulsion={'1.5,1.9' if nargs else '1.5'}",
     )
     observer = _add_fields(parser, "the observer", Settings, nargs)
     observer.add_argument(

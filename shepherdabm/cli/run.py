@@ -6,14 +6,14 @@ from typing import Any
 
 from tqdm import tqdm
 
-from shepherdabm.checks import InputError
 from shepherdabm.cli.parser import read_weights
-from shepherdabm.cli.words import findings
+from shepherdabm.cli.summary import findings
+from shepherdabm.core.checks import InputError, count
+from shepherdabm.core.kinds import describe
 from shepherdabm.experiments.runs import check_repeat, restart, snapshot
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.kinds import describe
+from shepherdabm.herding.scoring import Scores
 from shepherdabm.recordings.sources import source_files
-from shepherdabm.scoring import Marks
 from shepherdabm.storage.saved import RunFolder, load_run, recogniser_files
 
 
@@ -36,11 +36,13 @@ def main(
     model = (
         restart(saved, observed=observed) if saved else ShepherdModel(observed=observed, **options)
     )
-    for name in () if saved else model.options.idle_weights:
+    for name in () if saved else model.setup.idle_weights:
         raise InputError(f"{name} would change nothing: the flock has no sheep of that type")
     if not saved:
-        model.options.check_size()
+        model.setup.check_size()
     inputs = source_files(repeat) if repeat else recogniser_files(vars(model.observer.settings))
+    if Path(layout := str(options.get("layout", ""))).is_file():
+        inputs.append(Path(layout))
     folder = RunFolder(out, overwrite, inputs) if out else None
     if folder:
         folder.check_run(snapshot(model), observed)
@@ -51,7 +53,7 @@ def main(
             raise InputError("--animate needs an observed run")
         field.film_output(animate, overwrite, inputs).check()
 
-    n_steps = saved.tracks.n_frames - 1 if saved else model.parameters.step_limit
+    n_steps = saved.tracks.n_frames - 1 if saved else model.max_steps
     for _ in tqdm(range(n_steps), desc="herding", unit="step", leave=False):
         model.step()
         if not model.running:
@@ -68,15 +70,15 @@ def main(
 
 
 def summary(model: ShepherdModel) -> list[str]:
-    parameters = model.parameters
+    field = (model.setup.layout.name or "layout").replace("_", " ")
     lines = [
-        f"{describe(model.recipe['scenario'])}, {parameters.n_sheep} sheep, "
-        f"{parameters.layout.replace('_', ' ')}, seed {model.run_seed}",
+        f"{describe(model.recipe['scenario'])}, {model.n_sheep} sheep, "
+        f"{count(model.n_dogs, 'dog')}, {field}, seed {model.run_seed}",
         f"Outcome: {model.outcome} after {model.tick:,} steps",
     ]
     if model.observed:
         report = model.observer.report()
-        scores = model.scores or Marks(report, model.truth).scores()  # a repeat may stop midway
+        scores = model.scores or Scores(report, model.truth).shares()  # a repeat may stop midway
         right = (
             f"{name.split('_')[0]} {share:.1%}" for name, share in scores.items() if share >= 0
         )

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from shepherdabm.experiments.training import train
 from shepherdabm.recognition.recogniser import recogniser_output
+from shepherdabm.training.trainer import train
 
 
 def main(out: Path = Path("recogniser.json"), overwrite: bool = False, **options: Any) -> None:

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
 
-from shepherdabm.arrays import Array, to_xy
+from shepherdabm.core.arrays import Array, to_xy
+from shepherdabm.core.kinds import COLLECTING, DRIVING
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.tracks import Tracks
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.kinds import COLLECTING, DRIVING
-from shepherdabm.recognition import Recogniser, SituationReader, classify_situations
-from shepherdabm.scoring import mean
-from shepherdabm.settings import Settings
-from shepherdabm.tracks import Tracks
+from shepherdabm.herding.scoring import mean
+from shepherdabm.recognition import Recogniser, TeamReader
 
 WARM_UP = 5  # steps that are not scored
 JITTER = 1.0  # metres, on each coordinate
@@ -33,7 +33,7 @@ def dog_controls(model: ShepherdModel) -> dict[str, float]:
     nearest to one. The dog of another run is that of a neighbouring seed, from that step.
     """
     tracks, analysis = model.tracks, model.observer.analysis
-    sheep, dog, _ = tracks.points()
+    sheep, dog = tracks.points()[0], tracks.points()[1][:, 0]
     gaps = np.abs(sheep - dog[:, None]).min(axis=1)
     start = int(np.maximum(gaps, 3 * model.world.separation_radius).argmin())
     recipe = model.recipe
@@ -48,7 +48,7 @@ def dog_controls(model: ShepherdModel) -> dict[str, float]:
         np.full(n_frames, dog[start]),
         dog[start] + jitter(rng, n_frames, JITTER, JITTER_MEMORY),
         dog[start] + away * np.arange(n_frames),
-        other.tracks.points()[1][start:],
+        other.tracks.points()[1][start:, 0],
     )
     at_work = _herding(model.truth.situation_codes)
     shares = [mean(_herding(analysis.findings.situation)[at_work])]
@@ -68,8 +68,8 @@ def jitter(rng: Generator, n_frames: int, size: float, memory: float) -> Array:
 
 
 def _situations(tracks: Tracks, recogniser: Recogniser) -> Array:
-    seen = SituationReader(tracks, Settings.body_radius).see(*tracks.points()[:2])
-    return classify_situations(seen, recogniser.situations)
+    reader = TeamReader(tracks, Settings.body_radius, recogniser.of_situations)
+    return reader.see(*tracks.points()[:2]).situation
 
 
 def _herding(situations: Array) -> Array:

@@ -4,22 +4,30 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import Range
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import Range
+from shepherdabm.core.kinds import KINDS, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
+from shepherdabm.core.settings import Settings
 from shepherdabm.experiments import dog_controls, sheep_controls
-from shepherdabm.experiments.lessons import with_noise
-from shepherdabm.experiments.parallel import in_parallel
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.kinds import KINDS, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
+from shepherdabm.herding.scoring import (
+    FEWEST_CROWDED,
+    WARM_UP,
+    Scores,
+    balanced_accuracy,
+    mean,
+    reacted,
+)
 from shepherdabm.observation import observe
-from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
-from shepherdabm.scoring import FEWEST_CROWDED, WARM_UP, Marks, balanced_accuracy, mean, reacted
-from shepherdabm.settings import Settings
+from shepherdabm.recognition import TeamReader, load_recogniser
+from shepherdabm.training.examples import with_noise
+from shepherdabm.workers.local import in_parallel
 
 FIRST_SEED = 1000
 CHANGE_AT = 300
@@ -127,24 +135,26 @@ def _trial(
 ) -> tuple[list[Result], dict[str, Counter]]:
     flock, seed = case
     model = _run(flock, seed, **settings)
-    marks = Marks(model.observer.report(), model.truth)
+    scores = Scores(model.observer.report(), model.truth)
     if flock in STRANGERS:
-        ends = marks.found[-1, marks.true[-1] == UNFAMILIAR]
+        ends = scores.found[-1, scores.true[-1] == UNFAMILIAR]
         return [Result("stranger", mean(ends == UNFAMILIAR), 1)], {}
-    found, when = marks.report.scenarios["scenario"].to_numpy(), marks.flock_scored
-    scenario = Result("scenario", mean((found == marks.true_scenarios)[when]), mean(when))
+    found, when = scores.report.scenarios["scenario"].to_numpy(), scores.flock_scored
+    scenario = Result("scenario", mean((found == scores.true_scenarios)[when]), mean(when))
     if flock in OTHER_MIXES:
-        return [_type("other mix", marks), scenario._replace(measure="no scenario")], {}
+        return [_type("other mix", scores), scenario._replace(measure="no scenario")], {}
 
-    results = [scenario, *_clean(marks), *_alone(model, settings), *_degraded(model, settings)]
+    results = [scenario, *_clean(scores), *_alone(model, settings), *_degraded(model, settings)]
     results += [*_changes(flock, seed, settings), *_situations(model, flock, seed)]
     controls = dog_controls.dog_controls(model) | sheep_controls.sheep_controls(model, settings)
     results += [Result(row, share, np.nan) for row, share in controls.items()]
     for n_sheep in (10, 100):
         other = _run(flock, seed, n_sheep=n_sheep, **settings)
-        results.append(_type(f"{n_sheep} sheep", Marks(other.observer.report(), other.truth)))
-    kinds = zip(marks.true[marks.scored].tolist(), marks.found[marks.scored].tolist(), strict=True)
-    scenarios = zip(marks.true_scenarios[when], found[when], strict=True)
+        results.append(_type(f"{n_sheep} sheep", Scores(other.observer.report(), other.truth)))
+    kinds = zip(
+        scores.true[scores.scored].tolist(), scores.found[scores.scored].tolist(), strict=True
+    )
+    scenarios = zip(scores.true_scenarios[when], found[when], strict=True)
     return results, {"type": Counter(kinds), "scenario": Counter(scenarios)}
 
 
@@ -154,25 +164,25 @@ def _run(flock: str, seed: int, **options: Any) -> ShepherdModel:
     return model
 
 
-def _type(measure: str, marks: Marks) -> Result:
-    return Result(measure, mean(marks.right[marks.scored]), mean(marks.scored))
+def _type(measure: str, scores: Scores) -> Result:
+    return Result(measure, mean(scores.right[scores.scored]), mean(scores.scored))
 
 
-def _clean(marks: Marks) -> Iterator[Result]:
-    report = marks.report
+def _clean(scores: Scores) -> Iterator[Result]:
+    report = scores.report
     sure = report.recogniser.confidence(report.findings.probabilities, report.kinds) >= 0.9
-    warm = marks.n_reacted[report.window_ends] >= WARM_UP
-    yield _type("type", marks)
-    yield Result("uncrowded too", mean(marks.right[warm]), mean(warm))
-    yield Result("all", mean(marks.right), 1)
-    yield Result("sure", mean(marks.right[sure]), mean(sure))
-    yield Result("covered", mean(sure[marks.scored]), mean(marks.scored))
+    warm = scores.n_reacted[report.window_ends] >= WARM_UP
+    yield _type("type", scores)
+    yield Result("uncrowded too", mean(scores.right[warm]), mean(warm))
+    yield Result("all", mean(scores.right), 1)
+    yield Result("sure", mean(scores.right[sure]), mean(sure))
+    yield Result("covered", mean(sure[scores.scored]), mean(scores.scored))
     mixed = (
-        (report.scenarios["mixed"] == (len(set(marks.true[0])) > 1)).fillna(False).to_numpy(bool)
+        (report.scenarios["mixed"] == (len(set(scores.true[0])) > 1)).fillna(False).to_numpy(bool)
     )
-    yield Result("mixed", mean(mixed[marks.flock_scored]), mean(marks.flock_scored))
+    yield Result("mixed", mean(mixed[scores.flock_scored]), mean(scores.flock_scored))
     estimates = report.findings.traits[report.window_ends <= 1000][-1, :, 0]
-    errors = np.nan_to_num(np.abs(estimates / marks.truth.birth_weights - 1), nan=1)
+    errors = np.nan_to_num(np.abs(estimates / scores.truth.birth_weights - 1), nan=1)
     yield from (
         Result(trait, error, 1) for trait, error in zip(TRAITS, np.median(errors, 0), strict=True)
     )
@@ -181,13 +191,10 @@ def _clean(marks: Marks) -> Iterator[Result]:
 def _alone(model: ShepherdModel, settings: dict[str, Any]) -> Iterator[Result]:
     """Thirty windows spread over the run, each shown to an observer that has seen nothing else."""
     tracks, window = model.tracks, model.observer.settings.window
-    assert tracks.dog is not None
     reacts, true, rows = reacted(tracks), np.array(model.truth.birth_kinds), []
     for start in np.linspace(0, tracks.n_frames - window, 30).astype(int):
         frames = slice(start, start + window)
-        report = observe(
-            replace(tracks, sheep=tracks.sheep[frames], dog=tracks.dog[frames]), **settings
-        )
+        report = observe(tracks.with_positions(itemgetter(frames)), **settings)
         found = np.array(report.recogniser.labels)[report.kinds[0]]
         crowded = report.findings.checks["n_crowded"][0] >= FEWEST_CROWDED // 2
         knowable = crowded | ~np.isin(true, ["A5", "A7"])
@@ -206,10 +213,10 @@ def _degraded(model: ShepherdModel, settings: dict[str, Any]) -> Iterator[Result
         "too many": replace(tracks, world=replace(model.world, n_neighbours=19)),
     }
     for measure, view in views.items():
-        marks = Marks(observe(view, **settings), model.truth, tracks)
-        given = marks.found != UNKNOWN
-        labelled = Result(measure, mean(marks.right[given]), mean(given))
-        yield _type(measure, marks) if measure == "noise 0.1" else labelled
+        scores = Scores(observe(view, **settings), model.truth, tracks)
+        given = scores.found != UNKNOWN
+        labelled = Result(measure, mean(scores.right[given]), mean(given))
+        yield _type(measure, scores) if measure == "noise 0.1" else labelled
 
 
 def _changes(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result]:
@@ -227,9 +234,11 @@ def _changes(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result
         sheep.dog_repulsion = 1.9
     model.run_model()
 
-    marks = Marks(model.observer.report(), model.truth)
-    since = marks.n_reacted[marks.report.window_ends] - marks.n_reacted[min(CHANGE_AT, model.tick)]
-    past_halfway = marks.report.findings.traits[:, :, 0, TRAITS.index("dog_repulsion")] > 1.45
+    scores = Scores(model.observer.report(), model.truth)
+    since = (
+        scores.n_reacted[scores.report.window_ends] - scores.n_reacted[min(CHANGE_AT, model.tick)]
+    )
+    past_halfway = scores.report.findings.traits[:, :, 0, TRAITS.index("dog_repulsion")] > 1.45
 
     def in_time(measure: str, changed: Sequence[Any], done: Array, limit: int) -> Result:
         """It must hold at the last window within the limit, not merely once before."""
@@ -239,20 +248,20 @@ def _changes(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result
             measure, mean(np.array(results)), len(places) / len(changed) if changed else np.nan
         )
 
-    yield in_time("relabelled", swapped, marks.right, 60)
+    yield in_time("relabelled", swapped, scores.right, 60)
     yield in_time("follows", raised, past_halfway, 150)
 
 
 def _situations(model: ShepherdModel, flock: str, seed: int) -> Iterator[Result]:
-    classifier = model.observer.analysis.recogniser.situations
+    classifier = model.observer.analysis.recogniser.of_situations
     runs = {
         f"factor {f}": _run(flock, seed, flock_radius_factor=f, observed=False) for f in (0.7, 1.5)
     }
     for measure, run in (runs | {"factor 1": model, "no world": model}).items():
         known = replace(run.tracks, goal=None, world=None) if measure == "no world" else run.tracks
-        seen = SituationReader(known, Settings.body_radius).see(*known.points()[:2])
+        seen = TeamReader(known, Settings.body_radius, classifier).see(*known.points()[:2])
         true = run.truth.situation_codes[1:]
-        accuracy = balanced_accuracy(classify_situations(seen, classifier), true)
+        accuracy = balanced_accuracy(seen.situation, true)
         yield Result(
             measure, accuracy, mean(np.isin(run.truth.situations, ["collecting", "driving"]))
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shepherdabm.checks import InputError
+from shepherdabm.core.checks import InputError
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.storage.saved import RunFolder, SavedRun, load_run, recogniser_files
 
@@ -27,7 +27,7 @@ def restart(saved: SavedRun, *, observed: bool = True) -> ShepherdModel:
     if saved.recipe is None or saved.truth is None:
         raise InputError("these tracks were not simulated, so they cannot be repeated")
     model = ShepherdModel(**saved.recipe, **saved.settings, observed=observed)
-    model.schedule_changes(saved.truth.changes)
+    model.schedule_changes(saved.truth.script)
     return model
 
 

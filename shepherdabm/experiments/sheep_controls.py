@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from shepherdabm.arrays import Array
-from shepherdabm.herding import Senses, Sheep, ShepherdModel
-from shepherdabm.kinds import KINDS, UNKNOWN, Weights
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.kinds import KINDS, UNKNOWN, Weights
+from shepherdabm.dynamics import Senses
+from shepherdabm.herding import Sheep, ShepherdModel
+from shepherdabm.herding.scoring import mean, reacted
 from shepherdabm.observation import Report, observe
-from shepherdabm.scoring import mean, reacted
-from shepherdabm.tracks import Tracks
 
 Force = Callable[[Senses], Any]
 EXTRA_FORCES: dict[str, Force] = {  # unit directions
@@ -70,8 +70,8 @@ def sheep_controls(model: ShepherdModel, settings: dict[str, Any]) -> dict[str, 
     thinned, smoothed, halved, misled = (
         observe(view, **settings)
         for view in (
-            _filmed(tracks, lambda xy: xy[::2]),
-            _filmed(tracks, lambda xy: gaussian_filter1d(xy, 1, axis=0)),
+            tracks.with_positions(lambda xy: xy[::2]),
+            tracks.with_positions(lambda xy: gaussian_filter1d(xy, 1, axis=0)),
             untracked,
             replace(tracks, world=miscounted),
         )
@@ -113,10 +113,6 @@ def _bad_start(seed: int, settings: dict[str, Any]) -> tuple[float, float]:
     report = model.observer.report()
     has_all = ~np.isnan(report.findings.traits[-1, :, 0]).any(axis=-1)
     return mean(has_all), mean(_is_off(report, model)[-1])
-
-
-def _filmed(tracks: Tracks, camera: Callable[[Any], Array]) -> Tracks:
-    return replace(tracks, sheep=camera(tracks.sheep), dog=camera(tracks.dog))
 
 
 def _labels(report: Report) -> Array:

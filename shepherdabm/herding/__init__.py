@@ -1,8 +1,8 @@
-"""The Mesa model: sheep, a dog, and the agent that watches them."""
+"""The Mesa model: sheep, dogs, and the agent that watches them."""
 
 from shepherdabm.herding.dog import Dog
 from shepherdabm.herding.model import ShepherdModel
 from shepherdabm.herding.observer import Observer
-from shepherdabm.herding.sheep import Senses, Sheep
+from shepherdabm.herding.sheep import Sheep
 
-__all__ = ["Dog", "Observer", "Senses", "Sheep", "ShepherdModel"]
+__all__ = ["Dog", "Observer", "Sheep", "ShepherdModel"]

@@ -1,105 +1,145 @@
-"""The dog: it collects strays, and drives the flock when there are none."""
+"""A dog as a Mesa agent: a tactic, which a subclass may replace, in the body that all dogs have."""
 
 from cmath import isfinite
-from dataclasses import fields
 from typing import Any, ClassVar
 
 import numpy as np
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import Choice, InputError, Range
-from shepherdabm.forces import collecting_point, driving_point
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.kinds import APPROACHING, IDLE, SITUATIONS, UNSEEN
+from shepherdabm.core.layout import Layout
+from shepherdabm.core.parameters import STEP_BACK, STRENGTH, WHEN_NEAR
+from shepherdabm.core.tracks import dog_names
+from shepherdabm.core.world import World
+from shepherdabm.dynamics import dog_move
 from shepherdabm.herding.member import Member
-from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, IDLE
-from shepherdabm.parameters import LAYOUTS, STEP_BACK, Parameters
-from shepherdabm.truth import DOG, DOG_SETTINGS
-from shepherdabm.world import World
+from shepherdabm.tactics import Belief, collect_or_drive
 
-VALID = {spec.name: spec.metadata["valid"] for spec in fields(Parameters)}
-MODES = {"collecting": COLLECTING, "driving": DRIVING}
-DOG_TYPES: dict[str, type["Dog"]] = {}
+DOG_TYPES: dict[str, type["Dog"]] = {}  # by name, so that text can stand for them
+CODES = {name: SITUATIONS.index(name) for name in ("approaching", "collecting", "driving", "idle")}
 
 
 class Dog(Member):
-    """The sheepdog. Subclass it with a new `aim`, or with its own values of the four settings."""
+    """Strömbom's sheepdog. Subclass it with a new `aim`, or with its own values.
 
-    speed = Parameters.dog_speed
-    noise = Parameters.dog_noise
-    flock_radius_factor = Parameters.flock_radius_factor
-    when_near = Parameters.dog_when_near
-    point: complex
-    goal: complex
-    world: World
+    Attributes:
+        speed, noise, flock_radius_factor, when_near: Can be set on a class, or on a dog in a run.
+        parameters: A subclass's own, such as `{"swing": Range(0, 2)}`, each with its default as an
+            attribute of the class. The model's keyword for it is then `dog_swing`.
+        modes: The situation that each of its own modes counts as, such as
+            `{"flanking": "driving"}`. For any other the true situation is "unknown".
+        index: Its place in `model.dogs` and in the tracks.
+    """
+
+    speed = 1.5
+    noise = 0.3
+    flock_radius_factor = 1.0
+    when_near: str | None = None  # as the layout suggests
 
     parameters: ClassVar[dict[str, Range | Choice]] = {
-        name: VALID[keyword] for name, keyword in DOG_SETTINGS.items()
+        "speed": STRENGTH,
+        "noise": STRENGTH,
+        "flock_radius_factor": STRENGTH,
+        "when_near": WHEN_NEAR,
     }
-    fixed = Member.fixed | {"goal", "world", "flock_radius"}
+    modes: ClassVar[dict[str, str]] = {}
+    fixed = Member.fixed | {"goal", "layout", "world", "flock_radius", "belief"}
+    index: int
+    goal: complex
+    layout: Layout
+    world: World
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        cls.check_rule("aim(self, flock)")
+        for parent in cls.__mro__[1:]:
+            cls.parameters = vars(parent).get("parameters", {}) | cls.parameters
+        cls.check_type()
         DOG_TYPES[cls.__name__] = cls
 
     def __init__(self, model: Any, point: complex) -> None:
-        layout = LAYOUTS[model.parameters.layout]
-        start = {name: getattr(model.parameters, source) for name, source in DOG_SETTINGS.items()}
-        start["when_near"] = start["when_near"] or layout.dog_when_near
-        super().__init__(model, point=point, goal=layout.goal, world=model.world, **start)
+        setup, index = model.setup, len(getattr(model, "dogs", ()))
+        place = {"index": index, "label": dog_names(index + 1)[-1], "goal": setup.goal}
+        super().__init__(model, layout=setup.layout, world=setup.world, **place)
+        self.__dict__.update(setup.team[index].values)
+        self.point = point
 
-    def on_change(self, name: str, value: Any) -> None:
-        self.model.log_change(DOG, name, value)
+    @classmethod
+    def check_type(cls) -> dict[str, Any]:
+        """The values that such a dog starts with, if the model can honour all that the class says."""
+        cls.check_rule("aim(self, flock)")
+        for name in ("goal", "layout", "world"):
+            if hasattr(cls, name):
+                raise InputError(
+                    f"{cls.__name__}.{name} would be ignored: it comes from the layout"
+                )
+        for mode, situation in cls.modes.items():
+            Choice(CODES).check(f"what {mode!r} counts as", situation)
+        values = {}
+        for name, valid in cls.parameters.items():
+            if name in cls.fixed or not (isinstance(valid, Range | Choice) and hasattr(cls, name)):
+                raise InputError(
+                    f"{cls.__name__}'s parameter {name} needs a name of its own, a Range or a "
+                    "Choice, and a default on the class"
+                )
+            value = getattr(cls, name)
+            values[name] = (
+                value if (name, value) == ("when_near", None) else valid.check(name, value)
+            )
+        return values
+
+    @property
+    def point(self) -> complex:
+        """Where it is, as x + iy."""
+        return self.model.state.dogs.item(self.index)
+
+    @point.setter
+    def point(self, point: complex) -> None:
+        self.model.state.dogs[self.index] = point
 
     @property
     def position(self) -> Array:
-        """(x, y) now. `point` is the same as a complex number."""
         return np.array([self.point.real, self.point.imag])
 
     @property
     def flock_radius(self) -> float:
         """f: a sheep further than this from the centre is a stray."""
-        size = self.model.parameters.n_sheep ** (2 / 3)
+        size = self.model.n_sheep ** (2 / 3)
         return self.flock_radius_factor * self.world.separation_radius * size
 
-    def aim(self, flock: Array) -> tuple[str, complex]:
-        """Its mode, "collecting" or "driving", and the point to run to, given the free sheep."""
-        centre = complex(np.add.reduce(flock)) / len(flock)
-        stray = flock.item(np.abs(flock - centre).argmax())
-        if abs(stray - centre) > self.flock_radius:
-            return "collecting", collecting_point(centre, stray, self.world.separation_radius)
-        return "driving", driving_point(centre, self.goal, len(flock), self.world.separation_radius)
+    @property
+    def belief(self) -> Belief:
+        """What the observer makes of each free sheep now, even in a run that is not observed."""
+        return self.model.observer.belief(np.flatnonzero(~self.model.state.penned))
 
-    def decide(self, flock: Array, wobble: complex) -> tuple[int, complex, complex]:
-        """The situation, its aim and its next point. `wobble` is a random unit direction."""
+    def aim(self, flock: Array) -> tuple[str, complex]:
+        """Its mode and the point to run to, given the free sheep. It finds its own way there."""
+        return collect_or_drive(flock, self.goal, self.flock_radius, self.world)
+
+    def decide(self, flock: Array, wobble: complex) -> tuple[int, str, complex, complex]:
+        """Its situation, mode, aim and move. `wobble` is a random unit direction."""
         mode, aim = self.aim(flock)
-        if mode not in MODES or not isfinite(aim):
+        if not (isinstance(mode, str) and isfinite(aim)):
             raise InputError(
-                f"{type(self).__name__}.aim must give 'collecting' or 'driving' and a finite "
-                f"point, not {mode!r} and {aim!r}"
+                f"{type(self).__name__}.aim must give the name of a mode and a finite point, "
+                f"not {mode!r} and {aim!r}"
             )
-        from_nearest = self.point - flock.item(np.abs(flock - self.point).argmin())
-        distance = abs(from_nearest)
-        if distance >= 3 * self.world.separation_radius:
-            direction = _unit(_unit(aim - self.point) + self.noise * wobble)
-        else:
-            direction = _unit(from_nearest) if self.when_near == STEP_BACK else 0j
-        point, fence = self.point + self.speed * direction, self.world.fence
-        if fence is not None and not (0 <= point.real <= fence and 0 <= point.imag <= fence):
-            point = complex(min(max(point.real, 0), fence), min(max(point.imag, 0), fence))
+        point, world = self.point, self.world
+        from_nearest = point - flock.item(np.abs(flock - point).argmin())
+        move = dog_move(
+            world.ground.towards(point, aim) - point,
+            from_nearest,
+            self.noise * wobble,
+            speed=self.speed,
+            steps_back=self.when_near == STEP_BACK,
+            separation_radius=world.separation_radius,
+        )
+        situation = CODES.get(self.modes.get(mode, mode), UNSEEN)
         if self.speed == 0:
-            return IDLE, aim, point
-        return MODES[mode] if distance < self.world.sensing_radius else APPROACHING, aim, point
+            situation = IDLE
+        elif situation != IDLE and abs(from_nearest) >= world.sensing_radius:
+            situation = APPROACHING
+        return situation, mode, aim, move
 
 
 DOG_TYPES["Dog"] = Dog
-
-
-def dog_type(dog: Any) -> type[Dog]:
-    """The class that the model's `dog` parameter stands for."""
-    if isinstance(dog, type) and issubclass(dog, Dog):
-        return dog
-    return DOG_TYPES[Choice(DOG_TYPES).check("dog", "Dog" if dog is None else dog)]
-
-
-def _unit(vector: complex) -> complex:
-    return vector / abs(vector) if vector else 0j

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import mesa
 
-from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.core.checks import Choice, InputError, Range
 
 
 class Member(mesa.Agent):
@@ -13,17 +13,19 @@ class Member(mesa.Agent):
     Attributes:
         parameters: The attributes that can be set during a run, and the values that each takes.
         fixed: Those that cannot.
+        label: What the log of changes calls it.
     """
 
     parameters: ClassVar[dict[str, Range | Choice]] = {}
-    fixed: ClassVar[frozenset[str]] = frozenset({"step", "advance", "position"})
+    fixed: ClassVar[frozenset[str]] = frozenset({"step", "advance", "position", "index", "label"})
+    label: int | str
 
     def __init__(self, model: Any, **start: Any) -> None:
         """`start` has the first values of parameters and of fixed attributes."""
-        if hasattr(model, "observer"):
+        if hasattr(model, "datacollector"):
             raise InputError(
                 f"a {type(self).__name__} cannot join a run; the model makes its own agents, "
-                "as its keywords say"
+                "as n_sheep and n_dogs say"
             )
         super().__init__(model)
         self.__dict__.update(start)
@@ -31,17 +33,28 @@ class Member(mesa.Agent):
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self.parameters:
             value = self.parameters[name].check(name, value)
+            self.model.log.add(self.label, name, value)
             self.on_change(name, value)
-        elif name in self.fixed:
+        elif name in self.fixed or (name == "pos" and value is not None):
             raise InputError(
                 f"{name} cannot be set on a {type(self).__name__}; "
                 f"during a run you can set {', '.join(self.parameters)}"
             )
-        super().__setattr__(name, value)
+        if name != "pos":  # which Mesa starts as None
+            super().__setattr__(name, value)
 
     def on_change(self, name: str, value: Any) -> None:
-        """Make a parameter's new value act, and log it."""
-        raise NotImplementedError
+        """Pass on a parameter's new value, if anything else holds it."""
+
+    @property
+    def position(self) -> Any:
+        """(x, y) now, as an array that is safe to record. The observer stands nowhere."""
+        return None
+
+    @property
+    def pos(self) -> tuple[float, float] | None:
+        """The same as a tuple, where Mesa's own tools look for it."""
+        return None if (position := self.position) is None else tuple(position.tolist())
 
     def remove(self) -> None:
         if self.model.running:

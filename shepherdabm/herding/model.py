@@ -1,40 +1,46 @@
 """The run loop."""
 
-import secrets
-from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, ClassVar
 
 import mesa
 import numpy as np
 
-from shepherdabm.arrays import Array, Rows, to_xy
-from shepherdabm.checks import InputError
-from shepherdabm.herding.flock import Flock
+from shepherdabm.core.arrays import to_xy
+from shepherdabm.core.checks import Choice, InputError
+from shepherdabm.core.kinds import FINISHED, KINDS, Weights, share_out, team_situation
+from shepherdabm.core.layouts import name_or_layout
+from shepherdabm.core.parameters import Parameters
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.tracks import Tracks
+from shepherdabm.core.truth import Change, Truth
+from shepherdabm.dynamics import State, has_arrived, step
+from shepherdabm.herding.dog import Dog
+from shepherdabm.herding.history import ChangeLog, Intentions, Positions
 from shepherdabm.herding.observer import Observer
-from shepherdabm.herding.options import NAMES, read_options, weight_names
+from shepherdabm.herding.scoring import SCORES, Scores
+from shepherdabm.herding.setup import NAMES, read_setup, weight_names
 from shepherdabm.herding.sheep import Sheep
-from shepherdabm.kinds import FINISHED, KINDS, TRAITS, share_out
-from shepherdabm.parameters import LAYOUTS, SEEDS
-from shepherdabm.scoring import SCORES, Marks
-from shepherdabm.tracks import Tracks
-from shepherdabm.truth import DOG, DOG_SETTINGS, OBSERVER, Change, Truth
+from shepherdabm.herding.space import Space
+from shepherdabm.herding.streams import AHEAD, Streams, read_seed
+from shepherdabm.herding.team import keyword
 
-DRAWN_AHEAD = 64  # steps of random numbers; one large draw is far quicker than many small ones
-FIXED = {"world", "parameters", "options", "scenario", "run_seed", "observed"}
-FIXED |= {"sheep", "flock", "dog", "observer"}
 OUTCOMES = {True: "success", False: "step limit", None: "unfinished"}
+FIXED = {*NAMES, "run_seed", "observed", "setup", "world", "sheep", "dogs", "observer"}
 
 
 class ShepherdModel(mesa.Model):
-    """A dog herds sheep to a goal while an observer watches.
+    """Dogs herd sheep to a goal while an observer watches.
+
+    The keywords are described in `Parameters` and `Settings`, and each can be read from the model.
+    Those of the dogs, and `eta`, can also be set during a run.
 
     Args:
         run_seed: Fixes the run bit for bit. If None, one is drawn and kept in `run_seed`.
         rng: Mesa's name for the seed, which its batch runner may pass.
         observed: If False, positions are recorded and nothing is computed from them.
-        **options: Any field of `Parameters` or of the observer's `Settings`, and any type's
-            weights by names such as `A4_dog_repulsion`.
+        **more: Types' weights, such as `A4_dog_repulsion`, and your own dog's parameters.
     """
 
     # Subclass the model to collect more; `batch_run` would sweep a dict that was a parameter.
@@ -42,90 +48,138 @@ class ShepherdModel(mesa.Model):
         name: name for name in ("run_seed", "tick", "succeeded", "outcome")
     }
     agent_reporters: ClassVar[dict[str, Any]] = {}
-    _weight_names: Collection[str] = ()
+    _guarded: Any = ()  # names that cannot simply be assigned, once the model is made
 
     def __init__(
-        self, *, run_seed: int | None = None, rng: Any = None, observed: bool = True, **options: Any
+        self,
+        *,
+        scenario: Any = Parameters.scenario,
+        n_sheep: int = Parameters.n_sheep,
+        layout: Any = Parameters.layout,
+        dog: Any = None,
+        n_dogs: int | None = None,
+        run_seed: int | None = None,
+        rng: Any = None,
+        max_steps: int | None = None,
+        observed: bool = True,
+        n_neighbours: int | None = None,
+        separation_radius: float = Parameters.separation_radius,
+        sensing_radius: float = Parameters.sensing_radius,
+        inertia: float = Parameters.inertia,
+        noise: float = Parameters.noise,
+        grazing_chance: float = Parameters.grazing_chance,
+        dog_speed: float | None = None,
+        dog_noise: float | None = None,
+        flock_radius_factor: float | None = None,
+        dog_when_near: str | None = None,
+        window: int = Settings.window,
+        overlap: float = Settings.overlap,
+        eta: float = Settings.eta,
+        estimator: str = Settings.estimator,
+        body_radius: float = Settings.body_radius,
+        recogniser: Any = None,
+        **more: Any,
     ) -> None:
-        self.run_seed = _seed(run_seed, rng)
+        given = locals()
+        self.setup = setup = read_setup({name: given[name] for name in [*NAMES, "observed"]} | more)
+        self.run_seed = read_seed(run_seed, rng)
         super().__init__(rng=self.run_seed)
-        self._n_agents = 0
-        self.options = read_options(options | {"observed": observed})
-        self.observed = self.options.observed
-        self.parameters = self.options.parameters
-        self.world, self._step_limit = self.parameters.world, self.parameters.step_limit
+        self._streams = Streams(self.run_seed, setup)
+        self.rng = self._streams.for_users
+        self._keep_keywords()
 
-        self._weight_names = set(weight_names([*KINDS, *(cls.kind for cls in self.options.mix)]))
         self.tick = 0
         self.succeeded: bool | None = None
-        self.changes: list[Change] = []
-        self._script: deque[Change] = deque()
+        self.log = ChangeLog()
         self._populate()
         self.scores: dict[str, float] = {}  # how right the observer was, once the model has stopped
         scores = {name: [dict.get, [self.scores, name]] for name in SCORES if self.observed}
         self.datacollector = mesa.DataCollector(scores | self.model_reporters, self.agent_reporters)
+        self._of_dogs = {keyword(name): name for dog in self.dogs for name in dog.parameters}
+        kinds = [*KINDS, *(each.kind for each in setup.mix)]
+        self._guarded = {*FIXED, *self._of_dogs, *weight_names(kinds)}
+        self.log.from_outside = True
+
+    def _keep_keywords(self) -> None:
+        setup, world, settings = self.setup, self.setup.world, self.setup.settings
+        self.world, self.observed, self.max_steps = world, setup.observed, setup.step_limit
+        self.n_sheep, self.n_dogs = setup.parameters.n_sheep, len(setup.team)
+        self.layout = name_or_layout(setup.layout)
+        self.n_neighbours, self.inertia, self.noise = world.n_neighbours, world.inertia, world.noise
+        self.separation_radius, self.sensing_radius = world.separation_radius, world.sensing_radius
+        self.grazing_chance = setup.parameters.grazing_chance
+        self.window, self.overlap = settings.window, settings.overlap
+        self.estimator, self.body_radius = settings.estimator, settings.body_radius
+        self.recogniser = settings.recogniser
 
     def _populate(self) -> None:
-        options = self.options
-        settings, mix, dog, own_weights = (
-            options.settings,
-            options.mix,
-            options.dog,
-            options.weights,
-        )
-        layout, n_sheep = LAYOUTS[self.parameters.layout], self.parameters.n_sheep
-        in_order = [cls for cls, n in share_out(mix, n_sheep).items() for _ in range(n)]
-        types = [in_order[place] for place in self.rng.permutation(n_sheep)]
-        self._birth_weights = np.array([
-            [own_weights.get(f"{cls.kind}_{name}", getattr(cls, name)) for name in TRAITS]
-            for cls in types
-        ], float)  # fmt: skip
-        position, heading = self._scatter(layout.sheep_box, n_sheep), self._directions(n_sheep)
-        self.flock = Flock(types, self._birth_weights.T.copy(), position, heading, self.world)
-        self.sheep: tuple[Sheep, ...] = tuple(cls(self, index) for index, cls in enumerate(types))
-        self.dog = dog(self, self._scatter(layout.dog_box, 1).item())
-        self.observer = Observer(self, layout.goal, settings, self.observed)
+        setup = self.setup
+        order, sheep, heading, dogs = self._streams.start()
+        self.state = State(sheep, heading, np.zeros(self.n_sheep, bool), dogs)
+        in_order = [
+            each for each, n in share_out(setup.mix, self.n_sheep).items() for _ in range(n)
+        ]
+        self.types = [in_order[place] for place in order]
+        at_birth = {each: setup.weights_of(each) for each in setup.mix}
+        self._birth_weights = np.array([at_birth[each] for each in self.types])
+        self.weights = Weights(*self._birth_weights.T.copy())  # each an array over the sheep
+        self._own_rules = {
+            rule: np.array([each.cls.steer is rule for each in self.types])
+            for rule in dict.fromkeys(each.cls.steer for each in self.types if each.has_own_rule)
+        }
 
-        self._situations, self._aims = Rows((), np.int8), Rows((), complex)
-        situation, aim, _ = self.dog.decide(position, 0j)
-        self._record(situation, aim)
+        self._n_agents = 0
+        self.sheep: tuple[Sheep, ...] = tuple(
+            each.cls(self, i) for i, each in enumerate(self.types)
+        )
+        self.dogs: tuple[Dog, ...] = ()
+        for (cls, _), point in zip(setup.team, dogs.tolist(), strict=True):
+            self.dogs += (cls(self, point),)
+        self.dog = self.dogs[0]
+
+        self._positions, self._intentions = Positions(len(sheep), len(dogs)), Intentions(len(dogs))
+        self._record_positions()
+        self.observer = Observer(self, self._positions)
+        self._drawn: list[Any] = []
+        self._intentions.latest.append(self._decide([0j] * self.n_dogs)[:3])
 
     def step(self) -> None:
         """Everyone decides from where everyone is, then everyone moves."""
         if self.succeeded is not None:
             self.running = False
             return
-        ahead = self.tick % DRAWN_AHEAD
-        if ahead == 0:
-            self.options.check_size(min(self.tick + DRAWN_AHEAD, self._step_limit))
-            self._draw()
-        flock, dog = self.flock, self.dog
-        situation, aim, point = dog.decide(flock.position[flock.free], self._wobble[ahead])
-        flock.move(dog.point, self._noise[ahead], self._grazes[ahead])
-        dog.point = point
+        if not self._drawn:
+            self._prepare()
+        draws, wobbles = self._drawn[-1]
+        self.log.from_outside = False
+        try:
+            situation, modes, aims, moves = self._decide(wobbles)
+            self.state = step(self.state, moves, self.weights, self.world, draws, self._own_rules)
+        finally:
+            self.log.from_outside = True
+        self._drawn.pop()
 
-        self.tick += 1
-        arrived = flock.has_reached(dog.goal)
-        if arrived or self.tick >= self._step_limit:
+        self.tick = self.log.tick = self.tick + 1
+        arrived = has_arrived(self.state, self.dog.goal, self.world)
+        self._record_positions()
+        self._intentions.latest.append((FINISHED if arrived else situation, modes, aims))
+        if self.log.waiting:
+            self._make_due_changes()
+        if arrived or self.tick >= self.max_steps:
             self.succeeded, self.running = bool(arrived), False
-        self._record(FINISHED if arrived else situation, aim)
-        if self._script:
-            self._follow_script()
-        if self.observed and not self.running:
-            self.scores.update(Marks(self.observer.report(), self.truth).scores())
+            if self.observed:
+                self.scores.update(Scores(self.observer.report(), self.truth).shares())
         self.datacollector.collect(self)
 
     def run_model(self) -> None:
         """Step until the flock is home or the step limit is reached."""
-        self.options.check_size()
+        self.setup.check_size()
         super().run_model()
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in FIXED and "datacollector" in vars(self):
-            raise InputError(f"{name} is fixed for a run; make a new model to change it")
-        if name in self._weight_names:
-            raise InputError(f"{name} is a keyword of a new model; now set it on each sheep")
-        super().__setattr__(name, value)
+    def schedule_changes(self, changes: Iterable[Change]) -> None:
+        """Make each change when its step comes, as when a saved run is repeated."""
+        self.log.schedule([Change(*change).checked(self.n_sheep) for change in changes])
+        self._make_due_changes()
 
     @property
     def outcome(self) -> str:
@@ -139,30 +193,50 @@ class ShepherdModel(mesa.Model):
     @property
     def truth(self) -> Truth:
         """What the observer cannot see, for scoring and display."""
+        intentions, mix = self._intentions, self.setup.mix
+        intentions.file_latest()
         return Truth(
-            situation_codes=self._situations.array,
-            aims=to_xy(self._aims.array),
-            birth_kinds=tuple(sheep.kind for sheep in self.sheep),
+            situation_codes=intentions.situations.array,
+            dog_aims=to_xy(intentions.aims.array),
+            mode_codes=intentions.modes.array,
+            mode_names=tuple(intentions.mode_codes),
+            birth_kinds=tuple(each.kind for each in self.types),
             birth_weights=self._birth_weights.copy(),
-            own_rule=tuple(cls.kind for cls in self.flock.own_rules),
-            known=self.observer.known_kinds,
-            changes=tuple(self.changes),
+            own_rule=tuple(each.kind for each in mix if each.has_own_rule),
+            known=KINDS | {each.kind: each.weights for each in mix if each.kind not in KINDS},
+            changes=tuple(self.log.changes),
+            script=tuple(self.log.script),
         )
 
     @property
     def recipe(self) -> dict[str, Any]:
         """Plain values from which `ShepherdModel(**recipe)` starts the same run."""
-        return self.options.recipe | {"run_seed": self.run_seed}
+        return self.setup.recipe | {"run_seed": self.run_seed}
 
-    def log_change(self, target: int | str, name: str, value: Any) -> None:
-        """Agents call this when one of their parameters is set."""
-        self.changes.append(Change(self.tick, target, name, value))
+    @cached_property
+    def space(self) -> Space:
+        """For Mesa's drawing and its queries of neighbours."""
+        return Space(self)
 
-    def schedule_changes(self, changes: Iterable[Change]) -> None:
-        """Make each change when its step comes, as when a saved run is repeated."""
-        checked = [Change(*change).checked(len(self.sheep)) for change in changes]
-        self._script = deque(sorted([*self._script, *checked], key=lambda change: change.step))
-        self._follow_script()
+    # Live keywords are read from the first dog or the observer, and set in `__setattr__`.
+    dog_speed = property(lambda self: self.dog.speed)
+    dog_noise = property(lambda self: self.dog.noise)
+    flock_radius_factor = property(lambda self: self.dog.flock_radius_factor)
+    dog_when_near = property(lambda self: self.dog.when_near)
+    eta = property(lambda self: self.observer.eta)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Setting a keyword either acts, on every dog that has it, or says why not."""
+        if name not in self._guarded:
+            object.__setattr__(self, name, value)
+        elif name == "eta":
+            self.observer.eta = value
+        elif own := self._of_dogs.get(name):
+            for dog in self.dogs:
+                if own in dog.parameters:
+                    setattr(dog, own, value)
+        else:
+            raise InputError(f"{name} is fixed for a run; make a new model to change it")
 
     def register_agent(self, agent: mesa.Agent) -> None:
         super().register_agent(agent)
@@ -170,60 +244,30 @@ class ShepherdModel(mesa.Model):
         agent.unique_id = self._n_agents = self._n_agents + 1
         getattr(mesa.Agent, "_ids", {}).pop(self, None)
 
-    def _follow_script(self) -> None:
-        while self._script and self._script[0].step <= self.tick:
-            _, target, name, value = self._script.popleft()
-            others = {DOG: self.dog, OBSERVER: self.observer}
-            setattr(others[target] if isinstance(target, str) else self.sheep[target], name, value)
+    def _prepare(self) -> None:
+        """What is quicker done once for many steps."""
+        self.setup.check_size(min(self.tick + AHEAD, self.max_steps))
+        self._drawn = self._streams.draw_ahead()
+        self._intentions.file_latest()
+        self.observer.keep_up()
 
-    def _record(self, situation: int, aim: complex) -> None:
-        self._situations.append(situation)
-        self._aims.append(aim)
-        self.observer.see(self.flock.position, self.dog.point)
+    def _decide(self, wobbles: list[complex]) -> tuple[int, Any, Any, Any]:
+        """The team's situation, and each dog's mode, aim and move."""
+        flock = self.state.sheep[~self.state.penned]  # a copy, so that no dog can move a sheep
+        decisions = [dog.decide(flock, wobbles[dog.index]) for dog in self.dogs]
+        situations, modes, aims, moves = zip(*decisions, strict=True)
+        return team_situation(situations), modes, aims, moves
 
-    def _draw(self) -> None:
-        shape = DRAWN_AHEAD, len(self.sheep)
-        self._noise = self.world.noise * self._directions(shape)
-        self._grazes = self.rng.random(shape) < self.parameters.grazing_chance
-        self._wobble = self._directions(DRAWN_AHEAD).tolist()
+    def _record_positions(self) -> None:
+        self._positions.sheep.append(self.state.sheep)
+        self._positions.dogs.append(self.state.dogs)
 
-    def _directions(self, shape: int | tuple[int, ...]) -> Array:
-        return np.exp(2j * np.pi * self.rng.random(shape))
-
-    def _scatter(self, box: tuple[complex, complex], n_points: int) -> Array:
-        low, high = box
-        x, y = self.rng.uniform((low.real, low.imag), (high.real, high.imag), (n_points, 2)).T
-        return x + 1j * y
-
-
-def _parameter(name: str) -> property:
-    """A parameter as an attribute of the model, so that setting it either acts or says why not."""
-    live = {source: ("dog", own) for own, source in DOG_SETTINGS.items()} | {
-        "eta": ("observer", "eta")
-    }
-
-    def read(model: ShepherdModel) -> Any:
-        if name in live:
-            return getattr(getattr(model, live[name][0]), live[name][1])
-        start = vars(model.parameters) | vars(model.options.settings) | vars(model.world)
-        return model._step_limit if name == "max_steps" else start[name]
-
-    def write(model: ShepherdModel, value: Any) -> None:
-        if name not in live:
-            raise InputError(f"{name} is fixed for a run; make a new model with {name}={value!r}")
-        setattr(getattr(model, live[name][0]), live[name][1], value)
-
-    return property(read, write)
-
-
-for _name in set(NAMES) - {"dog", "scenario"}:  # those two are the agent, and Mesa's own
-    setattr(ShepherdModel, _name, _parameter(_name))
-
-
-def _seed(run_seed: Any, rng: Any) -> int:
-    if run_seed is not None and rng is not None:
-        raise InputError("give run_seed or rng, not both")
-    given = rng if run_seed is None else run_seed
-    if isinstance(given, np.random.Generator | np.random.SeedSequence):
-        return int(np.random.default_rng(given).integers(2**32))
-    return secrets.randbits(32) if given is None else SEEDS.check("run_seed", given)
+    def _make_due_changes(self) -> None:
+        waiting = self.log.waiting
+        while waiting and waiting[0].step <= self.tick:
+            _, target, name, value = waiting.popleft()
+            agents = {each.label: each for each in (*self.sheep, *self.dogs, self.observer)}
+            if target not in agents:
+                raise InputError(f"a change is for {target}, which this run does not have")
+            name = Choice(agents[target].parameters).check(f"a parameter of {target}", name)
+            setattr(agents[target], name, value)

@@ -1,30 +1,18 @@
-"""Sheep as Mesa agents: one class for each type. Their state lives in the flock's arrays."""
+"""Sheep as Mesa agents: one class for each type. Their state lives in the model's arrays."""
 
-import re
 from dataclasses import fields
 from inspect import getattr_static, isfunction
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
-from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.core.arrays import Array, to_xy
+from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.kinds import KINDS, TRAIT_RANGE, TRAITS, UNFAMILIAR, UNKNOWN, Weights
+from shepherdabm.core.world import Constants
+from shepherdabm.dynamics import Senses, steer
 from shepherdabm.herding.member import Member
-from shepherdabm.kinds import KINDS, TRAIT_RANGE, TRAITS, UNFAMILIAR, UNKNOWN, Weights
-from shepherdabm.world import Constants
 
 CONSTANTS = [spec.name for spec in fields(Constants)]
 SHEEP_TYPES: dict[str, type["Sheep"]] = {}  # by kind, so that a mix can name them
-
-
-class Senses(NamedTuple):
-    """What the free sheep perceive: arrays with one complex number, x + iy, for each."""
-
-    to_neighbours: Array  # C: unit direction, or zero unless the sheep senses the dog
-    from_neighbours: Array  # R: unit direction, or zero unless another sheep is too close
-    from_dog: Array  # S: unit direction, or zero unless the sheep senses the dog
-    senses_dog: Array  # true or false
-    position: Array
-    heading: Array
-    dog: complex
 
 
 class Sheep(Member):
@@ -40,7 +28,7 @@ class Sheep(Member):
     index: int  # its place in the tracks
 
     parameters: ClassVar[dict[str, Range | Choice]] = dict.fromkeys(TRAITS, TRAIT_RANGE)
-    fixed = Member.fixed | {"kind", "index", "penned", "steer", *CONSTANTS}
+    fixed = Member.fixed | {"kind", "penned", "steer", *CONSTANTS}
 
     def __init_subclass__(cls, *, listed: bool = True, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -50,12 +38,11 @@ class Sheep(Member):
             SHEEP_TYPES[cls.kind] = cls
 
     def __init__(self, model: Any, index: int) -> None:
-        weights = dict(zip(TRAITS, model.flock.weights[:, index].tolist(), strict=True))
-        super().__init__(model, index=index, **weights)
+        start = {name: each.item(index) for name, each in model.weights._asdict().items()}
+        super().__init__(model, index=index, label=index, kind=model.types[index].kind, **start)
 
     def on_change(self, name: str, value: float) -> None:
-        self.model.flock.weights[TRAITS.index(name), self.index] = value
-        self.model.log_change(self.index, name, value)
+        getattr(self.model.weights, name)[self.index] = value
 
     @classmethod
     def check_type(cls) -> Weights:
@@ -64,10 +51,7 @@ class Sheep(Member):
         cls.check_rule(rule)
         if isfunction(getattr_static(cls, "steer")):
             raise InputError(f"the flock moves as one, so {cls.__name__} needs {rule}")
-        if cls.kind in (UNKNOWN, UNFAMILIAR):
-            raise InputError(f"{cls.kind!r} is one of the observer's labels and cannot name a type")
-        if not re.fullmatch(r"[^(),:\s]([^(),:]*[^(),:\s])?", str(cls.kind)):
-            raise InputError(f"{cls.kind!r} cannot name a type: a mix uses ( ) , and : itself")
+        check_kind(cls.kind)
         for name in CONSTANTS:
             if hasattr(cls, name) and cls.steer is Sheep.steer:
                 raise InputError(f"all sheep share {name}: give it to the model, not to a type")
@@ -76,20 +60,23 @@ class Sheep(Member):
     @staticmethod
     def steer(senses: Senses, weights: Weights) -> Array:
         """Where each free sheep wants to go. Inertia and noise are added afterwards."""
-        return (
-            weights.cohesion * senses.to_neighbours
-            + weights.separation * senses.from_neighbours
-            + weights.dog_repulsion * senses.from_dog
-        )
+        return steer(senses, weights)
 
     @property
     def position(self) -> Array:
-        """(x, y) now, as a copy that is safe to record."""
-        return to_xy(self.model.flock.position)[self.index].copy()
+        return to_xy(self.model.state.sheep)[self.index].copy()
 
     @property
     def penned(self) -> bool:
-        return bool(self.model.flock.penned[self.index])
+        return bool(self.model.state.penned[self.index])
+
+
+def check_kind(kind: str) -> str:
+    if kind in (UNKNOWN, UNFAMILIAR):
+        raise InputError(f"{kind!r} is one of the observer's labels and cannot name a type")
+    if not isinstance(kind, str) or not kind or kind != kind.strip() or set(kind) & set("(),:"):
+        raise InputError(f"{kind!r} cannot name a type: a mix uses ( ) , and : itself")
+    return kind
 
 
 class Scout(Sheep):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, TINY, Array, chunks
+from shepherdabm.core.arrays import EPS, TINY, Array, chunks
 from shepherdabm.markers.windows import Values, Windows
 
 N_SECTORS = 8

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.arrays import CACHE, TINY, chunks
+from shepherdabm.core.arrays import CACHE, TINY, chunks
 from shepherdabm.markers.windows import Values, Windows
 
 NEGLIGIBLE = 1e-12

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from shepherdabm.arrays import Array, chunks, stretches
+from shepherdabm.core.arrays import Array, chunks, stretches
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.tracks import Tracks
 from shepherdabm.markers.complexity import complexity
 from shepherdabm.markers.flow import flow
 from shepherdabm.markers.motion import motion
@@ -12,9 +14,7 @@ from shepherdabm.markers.place import distances, exposure
 from shepherdabm.markers.similarity import similarity
 from shepherdabm.markers.table import MARKERS
 from shepherdabm.markers.transfer import transfer
-from shepherdabm.markers.windows import CENTRE, Windows
-from shepherdabm.settings import Settings
-from shepherdabm.tracks import Tracks
+from shepherdabm.markers.windows import Windows
 
 POSITIONS_PER_PASS = 8000  # enough to spread NumPy's overhead, and few enough to stay in cache
 TIME_POWERS = np.array([marker.time_power for marker in MARKERS])
@@ -34,7 +34,7 @@ def window_markers(
 
     Args:
         sheep: (W, N, 2) positions, with W at least 6. A sheep with a NaN is absent.
-        dog: (W, 2) positions. A dog with a NaN counts as no dog.
+        dog: (W, 2) positions, or (W, D, 2) for several dogs. A dog with a NaN is not there.
         goal: (x, y).
         dt: Time from one frame to the next.
         estimator: "binned" or "kraskov", for information transfer and storage.
@@ -54,31 +54,35 @@ def in_time_units(markers: Array, dt: float) -> Array:
     return markers / dt**TIME_POWERS
 
 
-def sliding_markers(sheep: Array, dog: Array, goal: complex | None, settings: Settings) -> Array:
-    """(B, N, 42) markers of every whole window of (T, N) points, with one frame as unit of time."""
+def sliding_markers(sheep: Array, dogs: Array, goal: complex | None, settings: Settings) -> Array:
+    """(B, N, 42) markers of every whole window of (T, N) and (T, D) points, in frames as time."""
     n_frames, n_sheep = sheep.shape
     length = settings.window
     starts = np.arange(settings.n_windows(n_frames)) * settings.stride
     markers = np.full((len(starts), n_sheep, len(MARKERS)), np.nan)
-    missing = np.isnan(np.concatenate([sheep, dog[:, None]], axis=1))
+    missing = np.isnan(np.concatenate([sheep, dogs], axis=1))
 
     for batch in chunks(len(starts), POSITIONS_PER_PASS // (n_sheep * length)):
         absent = missing[starts[batch] + np.arange(length)[:, None]].any(axis=0)
         # Windows that lack the same animals go through together, without those animals.
         for some in stretches(absent):
-            present, has_dog = np.flatnonzero(~absent[some.start, :-1]), not absent[some.start, -1]
+            present, dogs_there = (
+                np.flatnonzero(~absent[some.start, :n_sheep]),
+                ~absent[some.start, n_sheep:],
+            )
             if len(present):
                 at = starts[batch][some]
                 frames = slice(at[0], at[-1] + length)
-                dog_there = dog[frames] if has_dog else None
-                windows = Windows(sheep[frames, present], dog_there, at - at[0], length)
-                markers[batch][some, present] = _markers(windows, has_dog, goal, settings)
+                windows = Windows(
+                    sheep[frames, present], dogs[frames, dogs_there], at - at[0], length
+                )
+                markers[batch][some, present] = _markers(windows, goal, settings)
     return markers
 
 
-def _markers(windows: Windows, has_dog: bool, goal: complex | None, settings: Settings) -> Array:
+def _markers(windows: Windows, goal: complex | None, settings: Settings) -> Array:
     found = motion(windows, goal) | distances(windows)
-    if has_dog:
+    if windows.n_dogs:
         found |= exposure(windows, settings.body_radius)
     if len(windows.moving_sheep):
         found |= similarity(windows) | flow(windows) | complexity(windows)
@@ -86,4 +90,4 @@ def _markers(windows: Windows, has_dog: bool, goal: complex | None, settings: Se
     undefined = np.full(windows.size, np.nan)
     values = np.array([found.get(marker.number, undefined) for marker in MARKERS]).T
     values[~windows.moves[:, None] & NEEDS_MOTION] = np.nan
-    return values.reshape(windows.n_windows, -1, len(MARKERS))[:, :CENTRE]
+    return values.reshape(windows.n_windows, -1, len(MARKERS))[:, : windows.n_sheep]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import digamma
 
-from shepherdabm.arrays import EPS, Array
+from shepherdabm.core.arrays import EPS, Array
 
 N_NEIGHBOURS = 4
 JITTER = 1e-8

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, divide
+from shepherdabm.core.arrays import EPS, Array, divide
 
 FEWEST_STEPS = 10  # in which both move
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, mean_and_variance
+from shepherdabm.core.arrays import EPS, mean_and_variance
 from shepherdabm.markers.windows import Values, Windows
 
 

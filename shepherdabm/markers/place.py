@@ -5,24 +5,35 @@ from math import ceil, sqrt
 import numpy as np
 from scipy.spatial import KDTree
 
-from shepherdabm.arrays import CACHE, EPS, Array, chunks, divide, mean_and_variance, to_xy, wrap
-from shepherdabm.forces import TREE_FROM
-from shepherdabm.markers.windows import CENTRE, DOG, Values, Windows
+from shepherdabm.core.arrays import (
+    CACHE,
+    EPS,
+    Array,
+    chunks,
+    divide,
+    mean_and_variance,
+    to_xy,
+    wrap,
+)
+from shepherdabm.dynamics.forces import TREE_FROM
+from shepherdabm.markers.windows import Values, Windows
 
 WEDGE = 96  # sheep whose lines of sight are checked together in a large flock
 
 
 def exposure(windows: Windows, body_radius: float) -> Values:
-    """Situation awareness and predation risk. Windows that overlap share each frame's work."""
-    from_dog = windows.frames - windows.frames[:, DOG, None]
-    sheep, centre = from_dog[:, :CENTRE], from_dog[:, CENTRE, None]
-    per_frame = np.zeros(from_dog.shape)
-    m: Values = {}
-    per_frame[:, :CENTRE] = _situation_awareness(sheep, centre, body_radius + EPS)
-    m[7], m[8] = mean_and_variance(windows.cut(per_frame))
-    per_frame[:, :CENTRE] = _predation_risk(sheep, body_radius + EPS)
-    m[9], m[10] = mean_and_variance(windows.cut(per_frame))
-    return m
+    """Situation awareness and predation risk, each sheep's with its nearest dog. Windows that
+    overlap share each frame's work."""
+    n_sheep, found = windows.n_sheep, np.empty((4, windows.size))
+    for dog in set(windows.nearest_dog[windows.place < n_sheep].tolist()):
+        from_dog = windows.frames - windows.frames[:, n_sheep + 1 + dog, None]
+        sheep, centre = from_dog[:, :n_sheep], from_dog[:, n_sheep, None]
+        awareness, risk = np.zeros((2, *from_dog.shape))
+        awareness[:, :n_sheep] = _situation_awareness(sheep, centre, body_radius + EPS)
+        risk[:, :n_sheep] = _predation_risk(sheep, body_radius + EPS)
+        values = *mean_and_variance(windows.cut(awareness)), *mean_and_variance(windows.cut(risk))
+        np.copyto(found, values, where=windows.nearest_dog == dog)
+    return dict(zip((7, 8, 9, 10), found, strict=True))
 
 
 def distances(windows: Windows) -> Values:

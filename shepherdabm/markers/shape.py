@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, divide
+from shepherdabm.core.arrays import EPS, Array, divide
 
 SHAPE = ("spread", "polarisation", "elongation")
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from shepherdabm.arrays import CACHE, Array, chunks
+from shepherdabm.core.arrays import CACHE, Array, chunks
 from shepherdabm.markers.windows import Values, Windows
 
 

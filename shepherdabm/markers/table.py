@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from shepherdabm.tracks import Units
+from shepherdabm.core.tracks import Units
 
 
 class Marker(NamedTuple):
@@ -27,7 +27,8 @@ class Marker(NamedTuple):
 
     def label(self, units: Units) -> str:
         """Its name in words, with its unit if it has one."""
-        return self.name.replace("_", " ") + f" ({self.unit_in(units)})" * bool(self.unit)
+        name = self.name.replace("_", " ")
+        return f"{name} ({self.unit_in(units)})" if self.unit else name
 
 
 _ROWS = """

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, divide, mean_and_variance, stretches, wrap
+from shepherdabm.core.arrays import EPS, Array, divide, mean_and_variance, stretches, wrap
 from shepherdabm.markers.kraskov import kraskov
-from shepherdabm.markers.windows import CENTRE, DOG, Values, Windows
+from shepherdabm.markers.windows import Values, Windows
 
 EDGES = np.array([-1, -0.25, 0.25, 1])[:, None]  # between the five symbols, in mean sizes
 NO_SIGN = 1e-12
@@ -12,10 +12,11 @@ NO_SIGN = 1e-12
 
 def transfer(windows: Windows, estimator: str) -> Values:
     sheep = windows.moving_sheep
-    end_of_window = (windows.window_of[sheep] + 1) * (windows.n_sheep + 2)
+    with_centre = np.array([windows.centre[sheep], sheep])
+    with_dog = np.array([with_centre[0] + 1 + windows.nearest_dog[sheep], sheep])
     with_centre, with_dog = (
-        np.array([end_of_window + body, sheep]).compress(windows.moves[end_of_window + body], 1)
-        for body in (CENTRE, DOG)
+        links.compress(windows.moves[links[0]], axis=1)
+        for links in (with_centre, with_dog if windows.n_dogs else with_dog[:, :0])
     )
     couples = np.concatenate([windows.moving_pairs, with_centre, with_dog], axis=1)  # (2, C)
     n_pairs, n_couples = windows.moving_pairs.shape[1], couples.shape[1]

@@ -1,8 +1,8 @@
 """What the marker families share: headings and partners, for many windows at once.
 
-A *body* is a sheep, the flock's centre or the dog, in one window. B windows of N sheep have
-S = B (N + 2) bodies. Every series is (time, S), and every family returns (S,) values by marker
-number, so one array operation serves all sheep of all windows.
+A *body* is a sheep, the flock's centre or a dog, in one window and in that order. B windows of N
+sheep and D dogs have S = B (N + 1 + D) bodies. Every series is (time, S), and every family returns
+(S,) values by marker number, so one array operation serves all sheep of all windows.
 """
 
 from functools import lru_cache
@@ -10,33 +10,30 @@ from functools import lru_cache
 import numpy as np
 from scipy.spatial import KDTree
 
-from shepherdabm.arrays import EPS, Array, divide, to_xy, wrap
+from shepherdabm.core.arrays import EPS, Array, divide, to_xy, wrap
 
 N_PARTNERS = 20
-CENTRE, DOG = -2, -1  # their places among the bodies of a window
 
 Values = dict[int, Array]
 
 
 class Windows:
-    """Windows of `length` frames from each of `starts`, in (T, N) points with none missing."""
+    """Windows of `length` frames from each of `starts`, in (T, N) and (T, D) points with none
+    missing. There may be no dogs."""
 
-    def __init__(self, sheep: Array, dog: Array | None, starts: Array, length: int) -> None:
+    def __init__(self, sheep: Array, dogs: Array, starts: Array, length: int) -> None:
         self.n_windows, self.n_sheep = len(starts), sheep.shape[1]
         self.n_steps = length - 1  # L
         self.lag_limit = max(1, length // 5)  # K
-        width = self.n_sheep + 2
-
-        self.frames = np.empty((len(sheep), width), complex)
-        self.frames[:, :CENTRE] = sheep
-        self.frames[:, CENTRE] = sheep.sum(axis=1) / self.n_sheep
-        self.frames[:, DOG] = 0 if dog is None else dog
+        centre = sheep.sum(axis=1, keepdims=True) / self.n_sheep
+        self.frames = np.concatenate([sheep, centre, dogs], axis=1)
+        self.n_dogs, self.width = dogs.shape[1], self.frames.shape[1]
         self.frame_index = starts + np.arange(length)[:, None]  # (W, B)
 
         self.position = self.cut(self.frames)  # (W, S)
         self.size = self.position.shape[1]
         self.bodies = np.arange(self.size)
-        self.window_of, self.place = np.divmod(self.bodies, width)
+        self.window_of, self.place = np.divmod(self.bodies, self.width)
         self.step = self.position[1:] - self.position[:-1]  # (L, S)
         self.step_length = np.abs(self.step)
 
@@ -54,9 +51,11 @@ class Windows:
 
         self.pairs = self._partners()  # (2, P), each pair once
         self.moving_pairs = self.pairs.compress(self.moves[self.pairs].all(axis=0), axis=1)
+        self.centre = self.bodies - self.place + self.n_sheep  # (S,) that of each body's window
+        self.nearest_dog = self._nearest_dogs()  # (S,) from 0 to D - 1
 
     def cut(self, per_frame: Array) -> Array:
-        """(T, N + 2) values for each frame as (W, S) series."""
+        """(T, N + 1 + D) values for each frame as (W, S) series."""
         return per_frame[self.frame_index].reshape(len(self.frame_index), -1)
 
     def over_partners(self, values: Array, counted: Array | None = None) -> tuple[Array, Array]:
@@ -76,8 +75,16 @@ class Windows:
         mean = average(values.ravel())
         return mean, average(np.square(values.ravel() - mean.take(cell)))
 
+    def _nearest_dogs(self) -> Array:
+        """By mean distance over the window, ties going by index."""
+        if self.n_dogs < 2:
+            return np.zeros(self.size, int)
+        paths = (self.position.take(self.centre + 1 + dog, axis=1) for dog in range(self.n_dogs))
+        distance = np.array([np.abs(self.position - path).mean(axis=0) for path in paths])
+        return (distance <= distance.min(axis=0) + EPS).argmax(axis=0)
+
     def _partners(self) -> Array:
-        first_body = self.bodies[:: self.n_sheep + 2]
+        first_body = self.bodies[:: self.width]
         if self.n_sheep <= N_PARTNERS + 1:
             return (_all_pairs(self.n_sheep)[:, None] + first_body[:, None]).reshape(2, -1)
         homes = self.position.mean(axis=0)

@@ -5,23 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import Array, Rows, carry_forward, chunks
-from shepherdabm.kinds import SITUATIONS, TRAITS
+from shepherdabm.core.arrays import Array, GrowingArray, carry_forward, chunks
+from shepherdabm.core.kinds import TRAITS
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.tracks import Tracks
 from shepherdabm.markers import MARKERS, SHAPE, flock_shape, sliding_markers
 from shepherdabm.recognition import (
     Recogniser,
     SheepReader,
-    SituationReader,
-    classify_situations,
+    TeamReader,
     load_recogniser,
-    recognise_flocks,
 )
-from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 from shepherdabm.recognition.sheep import CHECKS, FEWEST_STEPS, Past, sheep_features
 from shepherdabm.recognition.situations import CONDUCT
 from shepherdabm.recognition.vetting import vet
-from shepherdabm.settings import Settings
-from shepherdabm.tracks import Tracks
 
 POSITIONS_PER_PASS = 4000  # keeps working memory flat, however long the tracks
 
@@ -30,7 +27,8 @@ class Findings(NamedTuple):
     """Arrays for T frames, or for B windows of N sheep. No row depends on a later frame."""
 
     situation: Array  # (T,) places in SITUATIONS
-    conduct: Array  # (T, C) what was measured of the dog, in the order of CONDUCT
+    dog: Array  # (T,) the first dog that is in that situation
+    conduct: Array  # (T, C) what was measured of that dog, in the order of CONDUCT
     shape: Array  # (T, 3) in the order of SHAPE
     free: Array  # (T, N) present and not penned
     markers: Array  # (B, N, 42) with one frame as the unit of time
@@ -46,17 +44,6 @@ class Findings(NamedTuple):
         return self.checks["n_reacted"]
 
 
-class Labels(NamedTuple):
-    """What the observer recognises at one frame."""
-
-    frame: int
-    situation: str
-    kinds: list[str]
-    confidence: Array
-    scenario: str
-    mixed: bool | None
-
-
 class Analysis:
     """Follows one run. Feeding it a frame at a time or all at once gives the same findings."""
 
@@ -65,50 +52,47 @@ class Analysis:
         n_sheep, goal, world = tracks.n_sheep, tracks.points()[2], tracks.world
         settings.check_flock(n_sheep)
         settings.check_frames(n_sheep, tracks.n_frames)
-        self.dt, self.units = tracks.dt, tracks.units
+        self.dt, self.units, self.dog_names = tracks.dt, tracks.units, tracks.names[n_sheep:]
         self.n_sheep, self.goal, self.world, self.settings = n_sheep, goal, world, settings
         self.recogniser: Recogniser = load_recogniser(settings.recogniser)
         self.recogniser.check_window(settings.window)
         self.n_frames = 0
-        self.sheep, self.dog = np.empty((0, n_sheep), complex), np.empty(0, complex)
+        self.sheep, self.dogs = (points[:0] for points in tracks.points()[:2])
 
         kinds = np.array(list(self.recogniser.kinds.values()))
-        self._situations = SituationReader(tracks, settings.body_radius)
+        self._team = TeamReader(tracks, settings.body_radius, self.recogniser.of_situations)
         self._reader = SheepReader(n_sheep, kinds, world)
         self._raw = np.full((n_sheep, len(kinds) + 1), np.nan)  # the classifier's latest answers
         self._rows = {
-            "situation": Rows((), np.int8),
-            "conduct": Rows((len(CONDUCT),)),
-            "shape": Rows((len(SHAPE),)),
-            "free": Rows((n_sheep,), bool),
-            "markers": Rows((n_sheep, len(MARKERS))),
-            "probabilities": Rows((n_sheep, len(kinds) + 1)),
-            "kind": Rows((n_sheep,), np.int8),
-            "traits": Rows((n_sheep, 2, len(TRAITS))),
-            "checks": Rows((n_sheep,), CHECKS),
-            "steerable": Rows((n_sheep, len(kinds)), np.float32),
+            "situation": GrowingArray((), np.int8),
+            "dog": GrowingArray((), np.int8),
+            "conduct": GrowingArray((len(CONDUCT),)),
+            "shape": GrowingArray((len(SHAPE),)),
+            "free": GrowingArray((n_sheep,), bool),
+            "markers": GrowingArray((n_sheep, len(MARKERS))),
+            "probabilities": GrowingArray((n_sheep, len(kinds) + 1)),
+            "kind": GrowingArray((n_sheep,), np.int8),
+            "traits": GrowingArray((n_sheep, 2, len(TRAITS))),
+            "checks": GrowingArray((n_sheep,), CHECKS),
+            "steerable": GrowingArray((n_sheep, len(kinds)), np.float32),
         }
 
     @property
     def findings(self) -> Findings:
         return Findings(**{name: rows.array for name, rows in self._rows.items()})
 
-    @property
-    def nbytes(self) -> int:
-        return sum(rows.nbytes for rows in self._rows.values())
-
-    def update(self, sheep: Array, dog: Array) -> None:
-        """Catch up with (T, N) and (T,) points: the whole run so far, old frames included."""
-        for _ in self.passes(sheep, dog):
+    def update(self, sheep: Array, dogs: Array) -> None:
+        """Catch up with (T, N) and (T, D) points: the whole run so far, old frames included."""
+        for _ in self.passes(sheep, dogs):
             pass
 
-    def passes(self, sheep: Array, dog: Array) -> Iterator[int]:
+    def passes(self, sheep: Array, dogs: Array) -> Iterator[int]:
         """`update`, giving the number of new frames after each pass."""
-        self.sheep, self.dog, done = sheep, dog, self.n_frames
+        self.sheep, self.dogs, done = sheep, dogs, self.n_frames
         if done == 0:  # a whole recording then needs no room to grow
             for name, rows in self._rows.items():
-                per_frame = name in ("situation", "conduct", "shape", "free")
-                rows.reserve(len(dog) if per_frame else self.settings.n_windows(len(dog)))
+                per_frame = name in ("situation", "dog", "conduct", "shape", "free")
+                rows.reserve(len(dogs) if per_frame else self.settings.n_windows(len(dogs)))
         size = max(POSITIONS_PER_PASS // self.n_sheep, 4 * self.settings.stride)
         for new in chunks(len(sheep) - done, size):
             self._add_frames(done + new.start, done + new.stop)
@@ -116,35 +100,20 @@ class Analysis:
             self.n_frames = done + new.stop
             yield new.stop - new.start
 
-    def labels(self, frame: int | None = None) -> Labels:
-        """What was recognised at a frame, by default the latest."""
-        frame = self.n_frames - 1 if frame is None else frame
-        window, recogniser = self.settings.window_at(frame), self.recogniser
-        beliefs, kinds = self._at(window)
-        traits = self._rows["traits"].array[window, None] if window >= 0 else None
-        flock = recognise_flocks(beliefs[None], tuple(recogniser.kinds), traits)
-        return Labels(
-            frame=frame,
-            situation=SITUATIONS[self._rows["situation"].array[frame]],
-            kinds=[*map(recogniser.labels.__getitem__, kinds.tolist())],
-            confidence=recogniser.confidence(beliefs, kinds),
-            scenario=SCENARIO_LABELS[flock.scenario[0]],
-            mixed=None if np.isnan(flock.mixed[0]) else bool(flock.mixed[0]),
-        )
+    def row(self, name: str, place: int) -> Array:
+        """One frame's or window's row of one of the findings."""
+        return self._rows[name].array[place]
 
-    def _at(self, window: int) -> tuple[Array, Array]:
-        """The probabilities and labels at a window, or those before the first for -1."""
-        if window >= 0:
-            return self._rows["probabilities"].array[window], self._rows["kind"].array[window]
+    def kinds_at(self, window: int) -> Array:
+        """(N,) places in the recogniser's labels. Before the first window, -1, all are unknown."""
         unknown = len(self.recogniser.labels) - 1
-        return np.full((self.n_sheep, unknown), np.nan), np.full(self.n_sheep, unknown)
+        return self.row("kind", window) if window >= 0 else np.full(self.n_sheep, unknown)
 
     def _add_frames(self, start: int, stop: int) -> None:
-        sheep, dog = _since(self.sheep, start - 1, stop), _since(self.dog, start - 1, stop)
-        seen = self._situations.see(sheep, dog)
-        situation = classify_situations(seen, self.recogniser.situations)
-        shape = flock_shape(sheep[:-1], sheep[1:])
-        self._keep(situation=situation, conduct=seen.conduct, shape=shape, free=seen.free)
+        sheep, dogs = _since(self.sheep, start - 1, stop), _since(self.dogs, start - 1, stop)
+        self._keep(
+            **self._team.see(sheep, dogs)._asdict(), shape=flock_shape(sheep[:-1], sheep[1:])
+        )
 
     def _add_windows(self, first: int, last: int) -> None:
         if first == last:
@@ -152,8 +121,8 @@ class Analysis:
         settings = self.settings
         ends = settings.window + settings.stride * np.arange(first, last)  # one past the last frame
         frames = slice(ends[0] - settings.window, ends[-1])
-        markers = sliding_markers(self.sheep[frames], self.dog[frames], self.goal, settings)
-        past = Past(self.sheep, self.dog, self._rows["free"].array)
+        markers = sliding_markers(self.sheep[frames], self.dogs[frames], self.goal, settings)
+        past = Past(self.sheep, self.dogs, self._rows["free"].array)
         evidence, recogniser = self._reader.see(past, ends), self.recogniser
         n_before = self._rows["checks"].array["n_reacted"][-1:] if first else 0
         grew = np.diff(evidence.n_reacted, axis=0, prepend=n_before) > 0
@@ -167,7 +136,7 @@ class Analysis:
         self._keep(
             markers=markers,
             probabilities=beliefs,
-            kind=recogniser.decide(beliefs, self._at(first - 1)[1]),
+            kind=recogniser.decide(beliefs, self.kinds_at(first - 1)),
             traits=evidence.traits,
             checks=evidence.checks,
             steerable=evidence.steerable(len(recogniser.kinds)),

@@ -9,12 +9,18 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import Choice, InputError, Range
-from shepherdabm.kinds import SITUATIONS, TRAITS
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.kinds import SITUATIONS, TRAITS
+from shepherdabm.core.layout import Layout
+from shepherdabm.core.layouts import as_world
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.tracks import Tracks
+from shepherdabm.core.world import World
 from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units
 from shepherdabm.observation.analysis import Analysis
-from shepherdabm.observation.reasons import REASONS, Moment
+from shepherdabm.observation.moment import Moment
+from shepherdabm.observation.reasons import OF_A_SHEEP, OF_THE_FLOCK
 from shepherdabm.recognition import (
     association,
     attention_points,
@@ -25,9 +31,6 @@ from shepherdabm.recognition.chance import TESTED, chance_levels
 from shepherdabm.recognition.lead_scores import lead_scores
 from shepherdabm.recognition.leaders import MAX_SHEEP, find_leaders
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS
-from shepherdabm.settings import Settings
-from shepherdabm.tracks import Tracks
-from shepherdabm.world import World, as_world
 
 if TYPE_CHECKING:
     import networkx
@@ -36,25 +39,47 @@ TABLES = ("flock", "markers", "sheep", "scenarios", "events")
 
 
 def observe(
-    tracks: Tracks, world: World | str | None = None, *, progress: bool = False, **settings: Any
+    tracks: Tracks,
+    world: World | Layout | str | None = None,
+    *,
+    window: int = Settings.window,
+    overlap: float = Settings.overlap,
+    eta: float = Settings.eta,
+    estimator: str = Settings.estimator,
+    body_radius: float = Settings.body_radius,
+    recogniser: Any = None,
+    progress: bool = False,
 ) -> "Report":
     """Observe whole tracks, exactly as a model's observer does live.
 
     Args:
         tracks: The positions.
-        world: What may be assumed, or a layout's name. By default that of the tracks, if they know one.
+        world: What may be assumed: a World, or any layout with the default constants. By default
+            that of the tracks, if they know one.
+        window: Frames in a window.
+        overlap: The share of a window that the next one repeats.
+        eta: The share of the interaction that the attention points hold.
+        estimator: "binned" or "kraskov", for information transfer and storage.
+        body_radius: Distance within which a sheep blocks or crowds another.
+        recogniser: A file or an object from `train`, in place of the built-in one.
         progress: Show a progress bar.
-        **settings: `window`, `overlap`, `eta`, `estimator`, `body_radius` and `recogniser`.
     """
     if not isinstance(tracks, Tracks):
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
-    chosen = Settings.named(settings)
-    sheep, dog, _ = tracks.points()
+    chosen = Settings(
+        window=window,
+        overlap=overlap,
+        eta=eta,
+        estimator=estimator,
+        body_radius=body_radius,
+        recogniser=recogniser,
+    )
+    sheep, dogs, _ = tracks.points()
     analysis = Analysis(tracks if world is None else replace(tracks, world=as_world(world)), chosen)
     with tqdm(
-        total=len(dog), desc="observing", unit="frame", leave=False, disable=not progress
+        total=len(dogs), desc="observing", unit="frame", leave=False, disable=not progress
     ) as bar:
-        for n_frames in analysis.passes(sheep, dog):
+        for n_frames in analysis.passes(sheep, dogs):
             bar.update(n_frames)
     return Report(analysis, tracks, chosen)
 
@@ -67,6 +92,12 @@ class Report:
         self.findings, self.recogniser = analysis.findings, analysis.recogniser
         self._analysis = analysis
         self.window_ends = settings.window_ends(tracks.n_frames)
+
+    def at(self, frame: int | None = None) -> Moment:
+        """What was known at a frame, by default the last."""
+        last = self.tracks.n_frames - 1
+        frame = last if frame is None else Range(0, last, whole=True).check("frame", frame)
+        return Moment(self._analysis, frame, self.settings.eta)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -173,14 +204,14 @@ class Report:
     def association(self, frame: int | None = None, *, n_clusters: int | None = None) -> Array:
         """The weights of `graph`, as a (sheep, sheep) array."""
         Range(1, association.MAX_SHEEP).check("the number of sheep in a graph", self.tracks.n_sheep)
-        windows = slice(self.settings.n_windows(self.check_frame(frame) + 1))
+        windows = slice(self.at(frame).window + 1)
         k = association.count_clusters(self.kinds[windows], len(self.recogniser.labels))
         if n_clusters is not None:
             k[:] = Range(1, 50, whole=True).check("n_clusters", n_clusters)
         return association.association_weights(self.shares[windows], k)
 
     def leaders(self, max_lag: int | None = None) -> pd.DataFrame:
-        """Who leads whom by lagged heading, over the whole run, the dog included.
+        """Who leads whom by lagged heading, over the whole run, dogs included.
 
         A row for each pair in which the follower's heading best matches the leader's of some time
         earlier, with a mean cosine of 0.3 or more, and repeats its turns more than chance allows.
@@ -197,7 +228,7 @@ class Report:
         )
 
     def lead_scores(self, max_lag: int | None = None) -> pd.DataFrame:
-        """A row for each animal, the dog included: its `score` with a 95% interval.
+        """A row for each animal, dogs included: its `score` with a 95% interval.
 
         The score is how much better the others' headings match its earlier ones than its later
         ones, as a mean cosine over lags of up to `max_lag` frames. Above 0 it leads.
@@ -222,22 +253,16 @@ class Report:
 
         `label` is "situation", "scenario" or "mixed"; or, with a sheep's id, "kind" or "attention".
         """
-        label = Choice(REASONS).check("label", label)
-        place = self.place_of(sheep) if label in ("kind", "attention") else 0
-        return REASONS[label](
-            Moment(self._analysis, self.check_frame(frame), self.settings.eta, place)
-        )
+        label = Choice([*OF_THE_FLOCK, *OF_A_SHEEP]).check("label", label)
+        if label in OF_A_SHEEP:
+            return OF_A_SHEEP[label](self.at(frame), self.place_of(sheep))
+        return OF_THE_FLOCK[label](self.at(frame))
 
     def place_of(self, sheep: Any) -> int:
         """Where a sheep's id is in the tracks."""
         if sheep not in self.tracks.ids:
             raise InputError(f"sheep must be an id, such as {self.tracks.ids[0]!r}, not {sheep!r}")
         return self.tracks.ids.index(sheep)
-
-    def check_frame(self, frame: int | None) -> int:
-        """A frame of this run. None is the last."""
-        last = self.tracks.n_frames - 1
-        return last if frame is None else Range(0, last, whole=True).check("frame", frame)
 
     def _check_lag(self, max_lag: int | None) -> int:
         if max_lag is None:
@@ -246,8 +271,8 @@ class Report:
 
     def _paths(self) -> list[Array]:
         """Each animal's (T,) points, in the order of `tracks.names`."""
-        sheep, dog, _ = self.tracks.points()
-        return [*sheep.T] if self.tracks.dog is None else [*sheep.T, dog]
+        sheep, dogs, _ = self.tracks.points()
+        return [*sheep.T, *dogs.T[: self.tracks.n_dogs]]
 
     def _per_sheep(self, columns: dict[str, Any]) -> pd.DataFrame:
         n_sheep = self.tracks.n_sheep

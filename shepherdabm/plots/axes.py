@@ -7,7 +7,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from shepherdabm.tracks import Tracks
+from shepherdabm.core.tracks import Tracks
 
 MOST_NAMES = 42  # that fit along an axis
 

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from shepherdabm.arrays import EPS, divide
-from shepherdabm.checks import Choice
-from shepherdabm.drawing.palette import SITUATION_COLOURS, kind_colours
-from shepherdabm.kinds import SITUATIONS, TRAITS, UNKNOWN
+from shepherdabm.core.arrays import EPS, divide
+from shepherdabm.core.checks import Choice
+from shepherdabm.core.kinds import SITUATIONS, TRAITS
+from shepherdabm.core.palette import SITUATION_COLOURS, kind_colours
+from shepherdabm.core.truth import Truth
 from shepherdabm.markers import MARKER_NAMES, MARKERS, in_time_units
 from shepherdabm.observation import Report
 from shepherdabm.plots.axes import MOST_NAMES, axes, legend, name_ticks, plain_text, time_label
 from shepherdabm.recognition.association import strongest_ties
-from shepherdabm.truth import Truth
 
 MOST_COLUMNS = 2000
 
@@ -113,8 +113,7 @@ def plot_traits(report: Report, sheep: Any, truth: Truth | None = None, ax: Any 
 def plot_association(report: Report, frame: int | None = None, ax: Any = None) -> Any:
     """Each sheep's strongest associations, in a ring by recognised type."""
     ax, ids, labels = axes(ax, (6, 6)), report.tracks.ids, report.recogniser.labels
-    window = report.settings.window_at(report.check_frame(frame))
-    kinds = [labels[code] for code in report.kinds[window]] if window >= 0 else [UNKNOWN] * len(ids)
+    kinds = report.at(frame).kinds
     ring = 1j * np.exp(-2j * np.pi * np.argsort(np.argsort(kinds, kind="stable")) / len(ids))
     for i, j, strength in strongest_ties(report.association(frame)):
         ax.plot(

@@ -6,21 +6,22 @@ from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Rectangle
+from matplotlib.patches import Circle, Polygon
 from PIL import Image
 
-from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import InputError
-from shepherdabm.drawing.framing import bounds, goal_circle
-from shepherdabm.drawing.palette import kind_colours
-from shepherdabm.kinds import SITUATIONS, UNKNOWN, describe
+from shepherdabm.core.arrays import Array, to_complex, to_xy
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.geometry import bounds
+from shepherdabm.core.kinds import describe
+from shepherdabm.core.palette import kind_colours
+from shepherdabm.core.tracks import Tracks
+from shepherdabm.core.truth import Truth
+from shepherdabm.core.world import goal_circle
 from shepherdabm.observation import Report
 from shepherdabm.plots.axes import axes, legend, plain_text
 from shepherdabm.storage.outputs import OutputFile
-from shepherdabm.tracks import Tracks
-from shepherdabm.truth import Truth
 
 TRAIL = 20  # frames
 MOST_POINTS = 100_000  # of whole tracks; more are thinned
@@ -30,17 +31,17 @@ PICTURE_MS, LAST_PICTURE_MS = 60, 1500
 
 @plain_text()
 def plot_tracks(tracks: Tracks, ax: Any = None) -> Any:
-    """Everyone's path, with a dot where it ends. The dog is black."""
+    """Everyone's path, with a dot where it ends. Dogs are black."""
     ax = axes(ax, (6, 6))
     _ground(ax, tracks)
-    sheep, dog, _ = tracks.points()
+    sheep, dogs, _ = tracks.points()
     every = sheep.size // MOST_POINTS + 1
     colours = [f"C{i % 10}" for i in range(tracks.n_sheep)]
     ax.add_collection(
         LineCollection(list(to_xy(sheep[::every].T)), colors=colours, lw=0.6, alpha=0.6)
     )
     ax.scatter(*tracks.sheep[-1].T, c=colours, s=18, zorder=3)
-    ax.plot(*to_xy(dog[::every]).T, "k", lw=1, marker="s", markevery=[-1])
+    ax.plot(dogs[::every].real, dogs[::every].imag, "k", lw=1, marker="s", markevery=[-1])
     ax.set(adjustable="datalim", **_axis_labels(tracks))
     return ax
 
@@ -50,7 +51,7 @@ def plot_field(
     report: Report, frame: int | None = None, truth: Truth | None = None, ax: Any = None
 ) -> Any:
     """One frame, coloured by recognised type. With the truth, wrong labels are crossed."""
-    ax, frame = axes(ax, (6, 6)), report.check_frame(frame)
+    ax, frame = axes(ax, (6, 6)), report.at(frame).frame
     _Scene(ax, report, truth, follow=True).show(frame)
     ax.set(title=_caption(report, frame), **_axis_labels(report.tracks))
     legend(ax, _shown_kinds(report))
@@ -121,7 +122,7 @@ class _Scene:
 
     def __init__(self, ax: Any, report: Report, truth: Truth | None, follow: bool) -> None:
         self.ax, self.report, self.truth, self.follow = ax, report, truth, follow
-        self.sheep, self.dog, _ = report.tracks.points()
+        self.sheep, self.dogs, _ = report.tracks.points()
         self.colours = kind_colours(report.recogniser.labels)
         _ground(ax, report.tracks)
         size = (46 if follow else 12) * min(1, 60 / report.tracks.n_sheep) ** 0.5
@@ -129,24 +130,19 @@ class _Scene:
         self.dots = ax.scatter([], [], size, edgecolors="0.2", lw=0.5, zorder=3)
         self.crosses = ax.scatter([], [], 1.4 * size, "#b00020", marker="x", zorder=4)
         self.black = ax.scatter([], [], 1.3 * size, "k", marker="s", zorder=5)
-        fence = report.world and report.world.fence
-        self._frame(np.array([0, fence * (1 + 1j)]) if fence else np.append(self.sheep, self.dog))
+        fence = report.world and report.world.ground.fence
+        self._frame(to_complex(fence) if fence else np.append(self.sheep, self.dogs))
 
     def show(self, frame: int) -> None:
-        report, now = self.report, self.sheep[frame]
-        window = report.settings.window_at(frame)
-        labels = np.array(report.recogniser.labels)
-        kinds = labels[report.kinds[window]] if window >= 0 else np.full(len(now), UNKNOWN)
+        moment, now = self.report.at(frame), self.sheep[frame]
         self.trails.set_segments(list(to_xy(self.sheep[max(frame - TRAIL, 0) : frame + 1].T)))
-        self.dots.set(offsets=to_xy(now), facecolor=[self.colours[kind] for kind in kinds])
-        self.black.set_offsets(to_xy(self.dog[frame : frame + 1]))
+        self.dots.set(offsets=to_xy(now), facecolor=[self.colours[kind] for kind in moment.kinds])
+        self.black.set_offsets(to_xy(self.dogs[frame]))
         if self.truth:
-            self.crosses.set_offsets(
-                to_xy(now[(kinds != self.truth.kinds_at(frame)) & (kinds != UNKNOWN)])
-            )
+            wrong = self.truth.mislabelled(moment.kinds, frame, self.report.recogniser.kinds)
+            self.crosses.set_offsets(to_xy(now[wrong]))
         if self.follow:
-            free = report.findings.free[frame]
-            self._frame(np.append(now[free] if free.any() else now, self.dog[frame]))
+            self._frame(np.append(now[moment.free] if moment.free.any() else now, self.dogs[frame]))
 
     def _frame(self, points: Array) -> None:
         left, bottom, right, top = bounds(points, 3 * self.report.settings.body_radius)
@@ -156,8 +152,10 @@ class _Scene:
 
 def _ground(ax: Any, tracks: Tracks) -> None:
     ax.set(aspect="equal", facecolor="#f3f7ec")
-    if tracks.world and (fence := tracks.world.fence):
-        ax.add_patch(Rectangle((0, 0), fence, fence, fill=False, color="#8a7355", lw=1.5))
+    if tracks.world:
+        if fence := tracks.world.ground.fence:
+            ax.add_patch(Polygon(fence, fill=False, color="#8a7355", lw=1.5))
+        ax.add_collection(PolyCollection(tracks.world.obstacles, fc="#c9bca6", ec="#8a7355"))
     if goal := goal_circle(tracks.points()[2], tracks.world):
         ax.add_patch(Circle(goal[:2], goal[2], fc="#009e7320", ec="#00775a", ls="--"))
         ax.plot(*goal[:2], "+", color="#00775a")
@@ -170,7 +168,7 @@ def _axis_labels(tracks: Tracks) -> dict[str, str]:
 def _caption(report: Report, frame: int) -> str:
     elapsed = report.tracks.elapsed(frame)
     when = f"Step {frame:,} ({elapsed})" if elapsed else f"Step {frame:,}"
-    return f"{when}: {SITUATIONS[report.findings.situation[frame]]}"
+    return f"{when}: {report.at(frame).situation}"
 
 
 def _shown_kinds(report: Report) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from shepherdabm.core.truth import Truth
 from shepherdabm.markers import MARKERS, SHAPE
 from shepherdabm.observation import Report
 from shepherdabm.observation.reasons.attention import ONLY_A_RANKING
@@ -12,7 +13,6 @@ from shepherdabm.plots.field import plot_tracks
 from shepherdabm.plots.leaders import plot_lead_scores, plot_leaders
 from shepherdabm.recognition.chance import FEWEST_WINDOWS
 from shepherdabm.recognition.leaders import NONE_FOUND
-from shepherdabm.truth import Truth
 
 MOST_ROWS = 40
 
@@ -54,7 +54,7 @@ def _situations(page: Document, report: Report, truth: Truth | None) -> None:
     flock = report.flock[:: tracks.n_frames // 5000 + 1]
     for ax, name in zip(panels, SHAPE, strict=True):
         ax.plot(flock["time"] - tracks.start, flock[name], lw=1)
-        ax.set_ylabel(name + f"\n({tracks.units.length})" * (name == "spread"))
+        ax.set_ylabel(f"spread\n({tracks.units.length})" if name == "spread" else name)
     panels[-1].set_xlabel(time_label(tracks))
     page.figure(
         panels, "Mean distance to the centre; how alike the headings are; length over width."
@@ -147,5 +147,5 @@ def _lead_scores(page: Document, report: Report, scores: pd.DataFrame) -> None:
     page.figure(
         plot_lead_scores(report, blank((7, height)), scores),
         "Each score with its 95% interval. A dot is filled if the interval leaves out 0."
-        + " Only the highest and lowest are shown." * (len(scores) > MOST_NAMES),
+        + (" Only the highest and lowest are shown." if len(scores) > MOST_NAMES else ""),
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.arrays import CACHE, Array, chunks, divide
+from shepherdabm.core.arrays import CACHE, Array, chunks, divide
 
 MAX_SHEEP = 2000  # nearly every pair gets an edge
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, divide
+from shepherdabm.core.arrays import EPS, Array, divide
 
 INTERACTION = np.array([15, 23, 24, 31, 33, 35, 37, 39]) - 1
 
@@ -21,7 +21,7 @@ def interaction_shares(markers: Array) -> Array:
 
 
 def attention_points(shares: Array, eta: float) -> Array:
-    """Marks the fewest sheep whose (..., N) shares reach η. Of equals, the first is taken."""
+    """Scores the fewest sheep whose (..., N) shares reach η. Of equals, the first is taken."""
     order = np.argsort(-shares.round(12), axis=-1, kind="stable")
     ranked = np.take_along_axis(shares, order, axis=-1)
     needed = (ranked.cumsum(axis=-1) - ranked < eta * (1 - EPS)) & (ranked > 0)

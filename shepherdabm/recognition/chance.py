@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, chunks, divide
+from shepherdabm.core.arrays import EPS, Array, chunks, divide
+from shepherdabm.core.settings import Settings
 from shepherdabm.markers.flow import flow
 from shepherdabm.markers.kernel import POSITIONS_PER_PASS
 from shepherdabm.markers.transfer import transfer
-from shepherdabm.markers.windows import CENTRE, N_PARTNERS, Windows
-from shepherdabm.settings import Settings
+from shepherdabm.markers.windows import N_PARTNERS, Windows
 
 TESTED = np.array([21, 23, 27, 32, 33, 35])  # the markers' numbers
 OF_THE_DOG = TESTED == 27
@@ -42,19 +42,19 @@ class Chance(NamedTuple):
         return np.where(np.isnan(self.p_value), "not tested", tested)
 
 
-def chance_levels(sheep: Array, dog: Array, settings: Settings, seed: int) -> Chance:
-    """Test the run's mean of each marker, for (T, N) and (T,) points."""
+def chance_levels(sheep: Array, dogs: Array, settings: Settings, seed: int) -> Chance:
+    """Test the run's mean of each marker, for (T, N) and (T, D) points."""
     if len(sheep) < FEWEST_WINDOWS * settings.window:
         return _compare(np.full((1 + N_SHIFTS, len(TESTED)), np.nan))
     central = _central(sheep, max(MOST_POSITIONS[settings.estimator] // settings.window, 5))
-    points = np.column_stack([sheep[:, central], dog])
+    points = np.column_stack([sheep[:, central], dogs])
     usable = [_usable_starts(path, settings.window) for path in points.T]
     shifts = np.random.default_rng(seed).random((1 + N_SHIFTS, len(usable)))  # shares of the run
     shifts[0] = 0  # what was observed
 
     total, count = np.zeros((2, len(shifts), len(central), len(TESTED)))
-    for start in _sample(usable[:-1], len(points), settings):
-        values = _shifted_markers(points, start, usable, shifts, settings)
+    for start in _sample(usable[: len(central)], len(points), settings):
+        values = _shifted_markers(points, len(central), start, usable, shifts, settings)
         total += np.nan_to_num(values)
         count += ~np.isnan(values)
     # A sheep's sum over the windows, so that net markers count only if they keep their sign.
@@ -89,9 +89,9 @@ def _sample(usable: list[Array], n_frames: int, settings: Settings) -> Array:
 
 
 def _shifted_markers(
-    points: Array, start: int, usable: list[Array], shifts: Array, settings: Settings
+    points: Array, n_sheep: int, start: int, usable: list[Array], shifts: Array, settings: Settings
 ) -> Array:
-    """(shifts, N, TESTED) markers of one window of (T, N + 1) points, the dog last.
+    """(shifts, N, TESTED) markers of one window of (T, N + D) points, the dogs last.
 
     An animal moves around the circle of its own usable windows, so no window holds a seam, and
     whoever was absent or still stays so. It is put where it really was, among the same partners.
@@ -103,29 +103,29 @@ def _shifted_markers(
             starts[:, animal] = own[(place + (shifts[:, animal] * len(own)).astype(int)) % len(own)]
     paths = points[starts[:, None] + np.arange(settings.window)[:, None], np.arange(len(usable))]
     homes = paths.mean(axis=1, keepdims=True)
-    paths[1:] += homes[0] - homes[1:]  # (shifts, W, N + 1)
+    paths[1:] += homes[0] - homes[1:]  # (shifts, W, N + D)
 
-    values = np.full((len(shifts), len(usable) - 1, len(TESTED)), np.nan)
-    present = np.flatnonzero(~np.isnan(homes[0, 0, :-1]))
-    sheep, dog = paths[..., present], paths[..., -1]
-    values[:, present] = _markers(sheep, dog, settings.estimator)
+    values, there = np.full((len(shifts), n_sheep, len(TESTED)), np.nan), ~np.isnan(homes[0, 0])
+    present = np.flatnonzero(there[:n_sheep])
+    sheep, dogs = paths[..., present], paths[..., n_sheep:][..., there[n_sheep:]]
+    values[:, present] = _markers(sheep, dogs, settings.estimator)
     if not np.isnan(values[0, :, OF_THE_DOG]).all():  # it is tested against the flock as it was
-        whole_flock = _markers(np.broadcast_to(sheep[0], sheep.shape), dog, settings.estimator)
+        whole_flock = _markers(np.broadcast_to(sheep[0], sheep.shape), dogs, settings.estimator)
         values[:, present] = np.where(OF_THE_DOG, whole_flock, values[:, present])
     return values
 
 
-def _markers(sheep: Array, dog: Array, estimator: str) -> Array:
-    """(B, N, TESTED) markers of (B, W, N) and (B, W) points."""
+def _markers(sheep: Array, dogs: Array, estimator: str) -> Array:
+    """(B, N, TESTED) markers of (B, W, N) and (B, W, D) points."""
     n_windows, length, n_sheep = sheep.shape
     values = np.empty((n_windows, n_sheep, len(TESTED)))
     for some in chunks(n_windows, POSITIONS_PER_PASS // (n_sheep * length)):
         frames = sheep[some].reshape(-1, n_sheep)
-        dog_there = None if np.isnan(dog).any() else dog[some].ravel()
-        windows = Windows(frames, dog_there, np.arange(0, len(frames), length), length)
+        team = dogs[some].reshape(len(frames), dogs.shape[-1])
+        windows = Windows(frames, team, np.arange(0, len(frames), length), length)
         found = transfer(windows, estimator) | flow(windows)
         bodies = np.column_stack([found[number] for number in TESTED])
-        values[some] = bodies.reshape(windows.n_windows, -1, len(TESTED))[:, :CENTRE]
+        values[some] = bodies.reshape(windows.n_windows, -1, len(TESTED))[:, :n_sheep]
     return values
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array
-from shepherdabm.kinds import APPROACHING, IDLE, UNSEEN
+from shepherdabm.core.arrays import EPS, Array
+from shepherdabm.core.kinds import APPROACHING, IDLE, UNSEEN
+from shepherdabm.core.world import World
 from shepherdabm.recognition.legs import TARGETS, Leg, LegCutter
-from shepherdabm.world import World
 
 AT_WORK = -1  # collecting or driving: the classifier decides
 RECENT = 4  # legs that show whether it is active

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import Array
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.world import World
 from shepherdabm.recognition.steps import SLACK, Steps, misfit
 from shepherdabm.recognition.traits import Traits
-from shepherdabm.world import World
 
 KEPT = 400  # latest steps of a stretch, among which weights are sought
 NEAR = 16.0  # χ² from the estimate, within which the true weights are in all but 1 case in 1,000

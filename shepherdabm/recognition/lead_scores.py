@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # which loads scipy.stats, a slow import, only when it is used
 
-from shepherdabm.arrays import EPS, Array, divide
+from shepherdabm.core.arrays import EPS, Array, divide
 from shepherdabm.markers.leading import Paths, headings
 
 CONFIDENCE = 0.95

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # which loads scipy.stats, a slow import, only when it is used
 
-from shepherdabm.arrays import Array, divide
+from shepherdabm.core.arrays import Array, divide
 from shepherdabm.markers.leading import Paths, best_lags, lagged_products
 from shepherdabm.recognition.swerves import swerves
 

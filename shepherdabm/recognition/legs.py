@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, TINY, Array
-from shepherdabm.forces import driving_point
-from shepherdabm.world import World
+from shepherdabm.core.arrays import EPS, TINY, Array
+from shepherdabm.core.geometry import Ground
+from shepherdabm.core.world import World
+from shepherdabm.dynamics.forces import driving_point
 
 PATIENCE = 4  # times the usual duration, after which a leg ends because everyone has stalled
 ROOM = 7  # lengths of a leg that a jostling flock takes up against a fence
@@ -37,7 +38,7 @@ class Leg(NamedTuple):
     headway: list[float]  # how much nearer the dog's own move took it to each of TARGETS
     closed: list[float]  # how much nearer it got, given that they moved too
     n_grazing: int  # sheep that rest and stroll where the world says that they sense the dog
-    blocked: bool  # the world has a fence so close to the nearest sheep that it cannot give way
+    blocked: bool  # the world has a wall so close to the nearest sheep that it cannot give way
 
 
 class LegCutter:
@@ -45,6 +46,7 @@ class LegCutter:
 
     def __init__(self, length: float, goal: complex | None, world: World | None) -> None:
         self.length, self.goal, self.world = length, goal, world
+        self.ground = world.ground if world else Ground()
         self._usual = 1 / PATIENCE  # frames in a leg; the first is one step
         self._start: tuple[int, complex, complex] | None = None  # frame, dog, centre
         self._sheep = np.empty(0, complex)  # at that frame
@@ -83,14 +85,14 @@ class LegCutter:
             return np.zeros(len(dog), bool)
         away = np.nan_to_num(sheep - dog[:, None], nan=np.inf)
         nearest = away[np.arange(len(dog)), np.abs(away).argmin(axis=1)]
-        return ~self.world.clear_of_fence(dog + nearest, ROOM * self.length)
+        return ~self.ground.clear(dog + nearest, ROOM * self.length)
 
     def _count_grazing(self, sheep: Array, dog: Array) -> Array:
         """A sheep counts when it moves after a rest, which shows that it was not simply lame."""
         if self.world is None:
             return np.zeros(len(dog) - 1, int)
         senses = np.abs(sheep - dog[:, None]) < self.world.sensing_radius
-        senses &= self.world.clear_of_fence(sheep)
+        senses &= self.ground.clear(sheep)
         watched, still = senses[:-1] & senses[1:], sheep[:-1] == sheep[1:]
         rests = np.empty(sheep.shape, bool)
         rests[0], rests[1:] = self._rested, watched & still
@@ -118,7 +120,8 @@ class LegCutter:
         if self.goal is not None:
             goal = self.goal - halfway
             picked.append((np.abs(flock - goal[:, None]) * both).argmax(axis=1))
-            targets[-1] = driving_point(centre, goal, count, self.length)
+            behind = driving_point(centre + halfway, self.goal, count, self.length, self.ground)
+            targets[-1] = behind - halfway
         targets[1 : 1 + len(picked)] = flock[legs, picked]
         moves[1 : 1 + len(picked)] = steps[legs, picked]
         halves = np.array([[run] * len(TARGETS), run - moves]) / 2

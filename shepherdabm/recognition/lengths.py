@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array
+from shepherdabm.core.arrays import EPS, Array
 from shepherdabm.recognition.steps import Steps
 
 EVEN = 0.003  # of its length: a step that differs less from the one before is as long

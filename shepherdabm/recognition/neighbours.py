@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from shepherdabm.arrays import CACHE, EPS, Array, chunks
+from shepherdabm.core.arrays import CACHE, EPS, Array, chunks
+from shepherdabm.core.world import World
 from shepherdabm.recognition.steps import Steps
-from shepherdabm.world import World
 
 MOST_WITNESSES = 30  # sheep, of those that reacted most
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from shepherdabm.arrays import Array, softmax
+from shepherdabm.core.arrays import Array, softmax
 
 LIMIT = 5.0  # scaled features beyond this say nothing more
 
@@ -37,6 +37,7 @@ class Network:
 class Scaled:
     """A classifier behind a scaling that tames long tails and reads NaN as the typical value."""
 
+    features: tuple[str, ...]  # the names of the columns that it reads
     centre: Array
     spread: Array
     classifier: Classifier
@@ -49,12 +50,32 @@ class Scaled:
     def predict_proba(self, features: Array, /) -> Array:
         return self.classifier.predict_proba(self.scale(features))
 
+    def among(self, names: list[str]) -> "Selected":
+        """The same classifier, for rows that have these columns."""
+        places = {name: place for place, name in enumerate(names)}
+        for name in set(self.features) - places.keys():
+            raise ValueError(f"it needs the feature {name!r}, which this version does not compute")
+        return Selected(np.array([places[name] for name in self.features]), self)
+
     def to_plain(self) -> dict[str, Any]:
         assert isinstance(self.classifier, Network)
         layers = [layer.tolist() for layer in self.classifier.layers]
-        return {"centre": self.centre.tolist(), "spread": self.spread.tolist(), "layers": layers}
+        scaling = {"centre": self.centre.tolist(), "spread": self.spread.tolist()}
+        return {"features": self.features, **scaling, "layers": layers}
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         network = Network(tuple(np.array(layer, float) for layer in plain["layers"]))
-        return cls(np.array(plain["centre"], float), np.array(plain["spread"], float), network)
+        centre, spread = np.array(plain["centre"], float), np.array(plain["spread"], float)
+        return cls(tuple(plain["features"]), centre, spread, network)
+
+
+@dataclass(frozen=True, eq=False)
+class Selected:
+    """A classifier that reads some of the columns."""
+
+    columns: Array
+    classifier: Classifier
+
+    def predict_proba(self, features: Array, /) -> Array:
+        return self.classifier.predict_proba(features.take(self.columns, axis=1))

@@ -2,19 +2,19 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError
-from shepherdabm.kinds import KINDS, UNFAMILIAR, UNKNOWN, Weights
-from shepherdabm.markers import MARKERS
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.kinds import KINDS, UNFAMILIAR, UNKNOWN, Weights
+from shepherdabm.markers import MARKER_NAMES
 from shepherdabm.recognition import situations
-from shepherdabm.recognition.network import Network, Scaled
-from shepherdabm.recognition.sheep import n_sheep_features
+from shepherdabm.recognition.network import Classifier, Network, Scaled
+from shepherdabm.recognition.sheep import sheep_feature_names
 from shepherdabm.storage.outputs import OutputFile
 
 FORMAT = 2
@@ -46,6 +46,16 @@ class Recogniser:
         """Whether it can be saved."""
         return isinstance(self.sheep.classifier, Network)
 
+    @cached_property
+    def of_situations(self) -> Classifier:
+        """`situations`, for the features that this version computes."""
+        return self.situations.among(situations.FEATURE_NAMES)
+
+    @cached_property
+    def of_sheep(self) -> Classifier:
+        """`sheep`, likewise."""
+        return self.sheep.among(sheep_feature_names([*self.kinds]))
+
     def check_window(self, window: int) -> None:
         if self.window not in (None, window):
             raise InputError(
@@ -54,17 +64,17 @@ class Recogniser:
             )
 
     def probabilities(self, features: Array) -> Array:
-        """(rows, K + 1). A classifier of markers alone reads only the first 42 features."""
+        """(rows, K + 1)."""
         found = np.zeros((len(features), len(self.kinds) + 1))
         if len(features):
             classes = getattr(self.sheep.classifier, "classes_", slice(None))
-            found[:, classes] = self.sheep.predict_proba(features[:, : len(self.sheep.centre)])
+            found[:, classes] = self.of_sheep.predict_proba(features)
         return found
 
     @property
     def reads_markers_alone(self) -> bool:
         """As the paper's method does, whose answers are therefore left as they are."""
-        return len(self.sheep.centre) == len(MARKERS)
+        return self.sheep.features == MARKER_NAMES
 
     def decide(self, probabilities: Array, before: Array) -> Array:
         """(B, N) places in `labels`, from (B, N, K + 1) probabilities and the labels before them.
@@ -104,19 +114,17 @@ class Recogniser:
         plain = json.loads(text)
         if plain["format"] not in range(1, FORMAT + 1):
             raise ValueError(f"it has format {plain['format']!r}; this version reads 1 to {FORMAT}")
-        if plain["format"] == 1:  # it does not say which of a user's types have their own rule
-            plain["own_rule"] = [kind for kind in plain["kinds"] if kind not in KINDS]
         kinds = {kind: Weights(*map(float, row)) for kind, row in dict(plain["kinds"]).items()}
-        sizes = {
-            "situations": ([situations.N_FEATURES], 2),
-            "sheep": ([len(MARKERS), n_sheep_features(len(kinds))], len(kinds) + 1),
-        }
-        models = {name: Scaled.from_plain(plain[name]) for name in sizes}
-        for name, (n_features, n_classes) in sizes.items():
-            size = len(models[name].centre)
-            trial = models[name].predict_proba(np.ones((1, size)))
-            if size not in n_features or trial.shape != (1, n_classes) or np.isnan(trial).any():
-                raise ValueError(f"its classifier of {name} is damaged")
+        names = {"situations": situations.FEATURE_NAMES, "sheep": sheep_feature_names([*kinds])}
+        if plain["format"] == 1:  # it names neither its features nor the types with their own rule
+            plain["own_rule"] = [kind for kind in kinds if kind not in KINDS]
+            for part, features in names.items():
+                plain[part]["features"] = features[: len(plain[part]["centre"])]
+        models = {part: Scaled.from_plain(plain[part]) for part in names}
+        for part, n_classes in (("situations", 2), ("sheep", len(kinds) + 1)):
+            trial = models[part].among(names[part]).predict_proba(np.ones((1, len(names[part]))))
+            if trial.shape != (1, n_classes) or np.isnan(trial).any():
+                raise ValueError(f"its classifier of {part} is damaged")
         return cls(kinds, plain["window"], own_rule=tuple(plain["own_rule"]), **models)
 
 

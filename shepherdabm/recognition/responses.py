@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array
+from shepherdabm.core.arrays import EPS, Array
+from shepherdabm.core.world import World
 from shepherdabm.recognition.steps import SLACK, Steps, misfit
-from shepherdabm.world import World
 
 # Memories fade by the step of evidence, not by time, so a sheep at rest is remembered. The last
 # two count only steps with a neighbour too close, which alone show a sheep's separation.
 MEMORIES = np.array([6, 25, 100, 500, 8, 60])
 NEEDS_CONTACT = np.array([0, 0, 0, 0, 1, 1])
 RECENT = 1  # the memory that reasons quote
+GENERAL = ("count", "length", "length spread", "unevenness")
 COUNT, LENGTH, LENGTH_SQUARED, UNEVENNESS, N_GENERAL = range(5)
+FOR_EACH_TYPE = ("impossible turns", "impossible steps", "misfit", "angle")
 
 
 class Responses:
@@ -21,7 +23,7 @@ class Responses:
         """`kinds` is (K, 4), in the order of TRAITS."""
         self.noise, self.speeds = world.noise, kinds[:, 3]
         self.weights = np.array([np.full(len(kinds), world.inertia), *kinds.T[:3]], complex)
-        self.sums = np.zeros((n_sheep, len(MEMORIES), N_GENERAL + 4 * len(kinds)))
+        self.sums = np.zeros((n_sheep, len(MEMORIES), N_GENERAL + len(FOR_EACH_TYPE) * len(kinds)))
 
     def terms(self, steps: Steps) -> tuple[Array, Array]:
         """What each step adds, (N, S, T), and to which memories it counts, (N, memories, T)."""
@@ -29,7 +31,7 @@ class Responses:
         force = (steps.forces.reshape(-1, 4) @ self.weights).reshape(n_steps, n_sheep, -1)
         off, length = misfit(force), steps.length[..., None]
         impossible = off > self.noise + SLACK
-        terms = [  # the first four follow COUNT to UNEVENNESS; the rest have a column for each type
+        terms = [  # GENERAL, and then FOR_EACH_TYPE
             steps.reacted[..., None],
             length,
             length**2,
@@ -46,6 +48,13 @@ class Responses:
         """Take in the terms of a few steps."""
         block = counts @ terms.mT
         self.sums = self.sums * np.exp(block[..., COUNT] / -MEMORIES)[..., None] + block
+
+
+def response_names(kinds: list[str], memory: int) -> list[str]:
+    """Of one memory's S columns."""
+    span = f"{MEMORIES[memory]} {'crowded steps' if NEEDS_CONTACT[memory] else 'steps'}"
+    names = [*GENERAL, *(f"{measure} as {kind}" for measure in FOR_EACH_TYPE for kind in kinds)]
+    return [f"{name} over {span}" for name in names]
 
 
 def response_markers(sums: Array) -> Array:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import Array, divide, softmax
-from shepherdabm.kinds import SCENARIOS, UNKNOWN, share_out
+from shepherdabm.core.arrays import Array, divide, softmax
+from shepherdabm.core.kinds import SCENARIOS, UNKNOWN, share_out
 
 NO_SCENARIO = "none"
 SCENARIO_LABELS = (*SCENARIOS, NO_SCENARIO, UNKNOWN)

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, chunks
-from shepherdabm.markers import MARKERS
+from shepherdabm.core.arrays import EPS, Array, chunks
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.world import World
+from shepherdabm.markers import MARKER_NAMES
 from shepherdabm.recognition.fit import STILL, Fit, FitTest
 from shepherdabm.recognition.lengths import Lengths, Recording
 from shepherdabm.recognition.neighbours import likely_counts
@@ -18,11 +20,10 @@ from shepherdabm.recognition.responses import (
     RECENT,
     Responses,
     response_markers,
+    response_names,
 )
 from shepherdabm.recognition.steps import Steps, read_steps, shows_types
-from shepherdabm.recognition.traits import Traits, measured
-from shepherdabm.settings import Settings
-from shepherdabm.world import World
+from shepherdabm.recognition.traits import Traits, measured, trait_marker_names
 
 BLOCK = 5  # steps between updates, however far apart the windows are
 POOLED = [RECENT, len(MEMORIES) - 1]  # the memories that are also read for the flock as a whole
@@ -40,14 +41,14 @@ class Past(NamedTuple):
     """The T frames so far."""
 
     sheep: Array  # (T, N)
-    dog: Array
+    dogs: Array  # (T, D)
     free: Array  # (T, N) present and not penned
 
     def steps(self, start: int, stop: int, world: World) -> Steps:
         """Into these frames. A step needs one before it, so the first is into frame 2."""
         origins = slice(start - 1, stop - 1)
         return read_steps(
-            self.sheep[start - 2 : stop], self.dog[origins], self.free[origins], world
+            self.sheep[start - 2 : stop], self.dogs[origins], self.free[origins], world
         )
 
 
@@ -193,6 +194,8 @@ def sheep_features(markers: Array, evidence: Evidence, fresh: Array, settings: S
     return np.concatenate(parts, axis=1)
 
 
-def n_sheep_features(n_kinds: int) -> int:
-    n_responses = (len(MEMORIES) + len(POOLED)) * (N_GENERAL + 4 * n_kinds)
-    return len(MARKERS) + n_responses + (n_kinds + 8) + 2
+def sheep_feature_names(kinds: list[str]) -> list[str]:
+    """Of the columns of `sheep_features`. New ones go last: files of format 1 count on this order."""
+    own = [name for memory in range(len(MEMORIES)) for name in response_names(kinds, memory)]
+    flock = [f"flock {name}" for memory in POOLED for name in response_names(kinds, memory)]
+    return [*MARKER_NAMES, *own, *trait_marker_names(kinds), *flock, "n_sheep", "window"]

@@ -10,18 +10,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, carry_forward
-from shepherdabm.forces import collecting_point, driving_point
-from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, IDLE, UNSEEN
+from shepherdabm.core.arrays import EPS, Array, carry_forward
+from shepherdabm.core.geometry import Ground
+from shepherdabm.core.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, IDLE, UNSEEN
+from shepherdabm.core.tracks import Tracks
+from shepherdabm.core.world import World
+from shepherdabm.dynamics.forces import collecting_point, driving_point
 from shepherdabm.recognition.conduct import AT_WORK, BESIDE, CONDUCT, Conduct, ConductReader
 from shepherdabm.recognition.network import Classifier
-from shepherdabm.tracks import Tracks
-from shepherdabm.world import World
 
 TIGHT = 0.85  # of r_a sqrt(m): a flock within this of its centre has no stray
 GATHERED = 0.25  # of r_s: a flock whose spread is less shows the scale of the tracks
 LEG_RANGE = 1.4, 1.8  # of that spread
-N_CUES = 15
+CUES = (  # of a step, in the order in which `_read` measures them
+    *(f"run against {way}" for way in ("collecting", "driving", "backing", "centre", "drift")),
+    *(f"centre against {way}" for way in ("drift", "goal", "stray")),
+    *(f"stray over {length}" for length in ("distance", "spread", "packing")),
+    *("nearest", "purposeful", "unfenced", "leaning"),
+)
 CLEAR = 0.5  # radians by which a step must favour one aim to show the dog's mind
 # What it showed is kept twice: coarsely for a short time, and finely for long.
 FADE = np.array([1e-3, 1e-3, 3e-5, 3e-5])  # log distance a frame
@@ -31,7 +37,11 @@ MEMORY = 24  # frames
 # What the classifier sees of the cues: the last four frames, and means over 8 and 24.
 LAGS = np.arange(MEMORY)[::-1]
 SUMMARIES = np.array([*(lag == LAGS for lag in range(4)), (LAGS < 8) / 8, (LAGS < 24) / 24])
-N_FEATURES = len(SUMMARIES) * N_CUES + 2 + len(FADE)
+SPANS = ("now", "1 ago", "2 ago", "3 ago", "over 8", "over 24")
+FEATURE_NAMES = [  # new ones go last: files of format 1 count on this order
+    *("has goal", "has world", "lately left", "lately fetched", "ever left", "ever fetched"),
+    *(f"{cue} {span}" for span in SPANS for cue in CUES),
+]
 
 
 class Seen(NamedTuple):
@@ -53,10 +63,11 @@ class SituationReader:
         reach = World.sensing_radius * scale / World.separation_radius
         self.spacing = world.separation_radius if world else scale
         self.reach = world.sensing_radius if world else reach
+        self.ground = world.ground if world else Ground()
         self._conduct: ConductReader | None = None
         self._n_frames = 0
         self._out = np.zeros(n_sheep, bool)
-        self._cues = np.zeros((MEMORY - 1, N_CUES))
+        self._cues = np.zeros((MEMORY - 1, len(CUES)))
         self._habits = np.full((1, len(FADE)), -np.inf)
 
     def see(self, sheep: Array, dog: Array) -> Seen:
@@ -69,7 +80,7 @@ class SituationReader:
 
         in_view = free.any(axis=1) & ~np.isnan(dog)
         watched = in_view[:-1] & in_view[1:]
-        cues = np.zeros((len(watched), N_CUES))
+        cues = np.zeros((len(watched), len(CUES)))
         strayed, leaning = np.zeros((2, len(watched)))
         plain = np.full(len(watched), UNSEEN, np.int8)
         before, after = np.flatnonzero(watched), np.flatnonzero(watched) + 1
@@ -93,7 +104,7 @@ class SituationReader:
         cues = np.concatenate([self._cues, cues])
         self._cues = cues[1 - MEMORY :]
         recent = cues[np.arange(len(plain))[:, None] + np.arange(MEMORY)]  # (T, MEMORY, cues)
-        features = np.empty((len(plain), N_FEATURES))
+        features = np.empty((len(plain), len(FEATURE_NAMES)))
         features[:, 2 + len(FADE) :] = (SUMMARIES @ recent).reshape(len(plain), -1)
         features[:, :2] = self.goal is not None, self.world is not None
         features[:, 2 : 2 + len(FADE)] = self._against_habit(strayed, leaning)
@@ -164,8 +175,10 @@ class SituationReader:
         drift = np.where(free & ~np.isnan(steps), steps, 0).sum(axis=1)
 
         collect = collecting_point(centre, stray, self.spacing)
-        goal = centre if self.goal is None else self.goal - dog
-        drive = driving_point(centre, goal, count, self.spacing)  # the centre, with no goal
+        goal = drive = centre  # for want of a goal
+        if self.goal is not None:
+            drive = driving_point(centre + dog, self.goal, count, self.spacing, self.ground) - dog
+            goal = 2 * centre - drive  # somewhere along the flock's way
         # Angles between the dog's step and each thing that it might be running to or from...
         starts = np.array([run, run, run, run, run, centre, centre, centre])
         ends = np.array(
@@ -175,7 +188,7 @@ class SituationReader:
         # ...on a scale that is finest near zero. A direction that is undefined is a right angle.
         angles = np.where(np.abs(turn) > EPS, np.abs(np.angle(turn)), np.pi / 2) ** 0.5
         purposeful = (np.abs(run) > EPS) & (angles[2] > 0.1)  # not merely backing away
-        unfenced = purposeful & (self.world is None or self.world.clear_of_fence(dog + run))
+        unfenced = purposeful & self.ground.clear(dog + run)
 
         furthest = np.abs(stray - centre) + self.spacing / 4
         lengths = np.array([np.abs(centre), outward.sum(axis=1) / count, self.spacing * count**0.5])

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array, stretches
-from shepherdabm.forces import directions
-from shepherdabm.world import World
+from shepherdabm.core.arrays import EPS, Array
+from shepherdabm.core.world import World
+from shepherdabm.dynamics.forces import directions
 
 FENCE_MARGIN = 0.15  # of r_a: noisy positions put a sheep that is on the fence a little inside it
 SLACK = 0.01  # what positions that were rounded for a file may add to a misfit
@@ -21,7 +21,7 @@ MOST_MISSING = 0.1  # of the flock; with more, nobody's neighbours are known
 class Steps(NamedTuple):
     """T steps of N sheep. `forces`, `length` and `change` are zero where it did not react."""
 
-    reacted: Array  # it moved twice running, sensing the dog and clear of the fence
+    reacted: Array  # it moved twice running, sensing a dog and clear of every wall
     forces: Array  # (T, N, 4) last heading, C, R and S, turned so that the step points along +x
     length: Array
     change: Array  # of length from the step before, which is zero in the model
@@ -38,34 +38,31 @@ def shows_types(world: World | None) -> bool:
     return world is not None and world.n_neighbours != 0 and world.noise <= 1
 
 
-def read_steps(sheep: Array, dog: Array, free: Array, world: World) -> Steps:
-    """The steps into the last T of (T + 2, N) frames. `dog` and `free` hold at each one's start."""
+def in_reach(sheep: Array, dogs: Array, world: World) -> Array:
+    """Which of (T, N) sheep sense any of (T, D) dogs."""
+    each = [np.abs(sheep - dog[:, None]) < world.sensing_radius for dog in dogs.T]
+    return np.logical_or.reduce(each)
+
+
+def read_steps(sheep: Array, dogs: Array, free: Array, world: World) -> Steps:
+    """The steps into the last T of (T + 2, N) frames. `dogs` and `free` hold at each one's start."""
     start, step = sheep[1:-1], sheep[1:] - sheep[:-1]
     length, missing = np.abs(step), np.isnan(start).mean(axis=1)
-    forces = np.zeros((*start.shape, 4), complex)
-    senses = np.zeros(start.shape, bool)
-    in_reach = (np.abs(start - dog[:, None]) < world.sensing_radius).any(axis=1)
-    free = free & (in_reach & (missing <= MOST_MISSING))[:, None]
-    for some in stretches(free):
-        flock = np.flatnonzero(free[some.start])
-        if len(flock):
-            *pulls, senses[some, flock] = directions(
-                start[some].take(flock, axis=1),
-                dog[some, None],
-                world.neighbours(sheep.shape[1]),
-                world.separation_radius,
-                world.sensing_radius,
-            )
-            forces[some, flock, 1:] = np.array(pulls).transpose(1, 2, 0)
+    forces, senses = np.zeros((*start.shape, 4), complex), np.zeros(start.shape, bool)
+    shown = (in_reach(start, dogs, world) & free).any(axis=1) & (missing <= MOST_MISSING)
+    if shown.any():
+        *pulls, senses[shown] = directions(start[shown], dogs[shown], world, ~free[shown])
+        forces[shown, :, 1:] = np.stack(pulls, axis=-1)
 
-    sound = (length > EPS) & world.clear_of_fence(sheep[1:], FENCE_MARGIN * world.separation_radius)
+    margin = FENCE_MARGIN * world.separation_radius
+    sound = (length > EPS) & world.ground.unhindered(sheep[:-1], sheep[1:], margin)
     reacted = senses & sound[1:] & sound[:-1]
     heading = np.sign(np.where(sound, step, 0))
     forces[..., 0] = heading[:-1]
     forces *= (heading[1:].conj() * reacted)[..., None]
     lengths = np.where(reacted, [length[1:], length[1:] - length[:-1]], 0)
     stood = senses & (length[1:] <= EPS)
-    stood[stood] = ~world.cornered(start[stood])
+    stood[stood] = ~world.ground.cornered(start[stood])
     return Steps(reacted, forces, lengths[0], lengths[1], stood, missing == 0)
 
 

@@ -7,7 +7,7 @@ if each frame were new evidence. Their swerves can.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from shepherdabm.arrays import EPS, Array, divide
+from shepherdabm.core.arrays import EPS, Array, divide
 from shepherdabm.markers.leading import Paths
 
 ORDER = 10  # past turns from which the next is predicted

@@ -13,11 +13,14 @@ no noise could explain, or that are too straight; the estimate then starts again
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array
-from shepherdabm.kinds import KINDS, TRAIT_RANGE
+from shepherdabm.core.arrays import EPS, Array
+from shepherdabm.core.kinds import KINDS, TRAIT_RANGE, TRAITS
+from shepherdabm.core.world import World
 from shepherdabm.recognition.steps import SLACK, Steps, misfit
-from shepherdabm.world import World
 
+# The rows and columns of the moments: each force across the step, the instruments, and a one.
+FORCES, INSTRUMENTS, ONE, N_TERMS = slice(0, 4), slice(4, 7), 7, 8
+FREE = slice(1, 4)  # of the forces and their weights: all but inertia, which the World gives
 FIRST_GUESS = KINDS["A7"][:3]
 PRECISION = 2.0  # of the first guess, and of the old estimate after a change
 PRIOR = PRECISION * np.eye(3)
@@ -43,13 +46,12 @@ class Traits:
         self.variance = max(world.noise, SLACK) ** 2 / 2  # of the noise across a step
         self.noisy = world.noise >= SLACK  # or there is no mean square to go by
         self.weights = np.tile([world.inertia, *FIRST_GUESS], (n_sheep, 1))
-        self.guess = self.weights[:, 1:].copy()
+        self.guess = self.weights[:, FREE].copy()
         self.information = np.tile(PRIOR, (n_sheep, 1, 1))
         self.covariance = np.linalg.inv(self.information)
-        # Sums of products of the four forces across the step, the three instruments, and one: since
-        # the last change, and since each alarm began to rise.
-        self.moments = np.zeros((n_sheep, 8, 8))
-        self.suspect = np.zeros((n_sheep, len(ALARM), 8, 8))
+        # Sums of products of the terms: since the last change, and since each alarm began to rise.
+        self.moments = np.zeros((n_sheep, N_TERMS, N_TERMS))
+        self.suspect = np.zeros((n_sheep, len(ALARM), N_TERMS, N_TERMS))
         self.alarm = np.zeros((n_sheep, len(ALARM)))
         # Fading counts of steps, poor steps and changes.
         self.fit = np.zeros((3, n_sheep))
@@ -58,19 +60,19 @@ class Traits:
     @property
     def settled(self) -> Array:
         """(N,) the estimate rests on enough steps for its errors to be true."""
-        return self.moments[:, 7, 7] >= FEWEST_STEPS
+        return self.moments[:, ONE, ONE] >= FEWEST_STEPS
 
     def add(self, steps: Steps, tested: Array) -> None:
         """Take in a few steps. For `tested` sheep the test of fit watches the bound, more keenly."""
         forces = steps.forces.transpose(1, 0, 2)  # (N, T, 4)
         expected = forces @ self.weights[..., None]  # F, (N, T, 1)
         size = np.abs(expected)
-        instruments = (forces[..., 1:] * expected.conj()).imag / (size + EPS)
+        instruments = (forces[..., FREE] * expected.conj()).imag / (size + EPS)
         strong = size > max(WEAKEST_FORCE, 4 / 3 * self.world.noise)
         terms = np.concatenate([forces.imag, instruments, strong], axis=-1) * strong
         new = terms.mT @ terms
 
-        across = forces.imag[..., 1:]
+        across = forces.imag[..., FREE]
         doubt = np.sqrt(np.vecdot(across @ self.covariance, across))
         surprises = misfit(expected[..., 0]) > self.world.noise + SLACK + 2 * doubt
         count = steps.reacted.sum(axis=0)
@@ -82,11 +84,13 @@ class Traits:
         changed, alarm = np.nonzero(self.alarm > 1)
         if len(changed):
             self.moments[changed] = self.suspect[changed, alarm] * TRUST
-            self.guess[changed] = self.weights[changed, 1:]
+            self.guess[changed] = self.weights[changed, FREE]
             self.suspect[changed] = self.alarm[changed] = 0
         # Once there are a few steps the guess only steadies the estimate, and does not pull it.
         np.copyto(
-            self.guess, self.weights[:, 1:], where=tested[:, None] & (self.moments[:, 7, 7:] > 5)
+            self.guess,
+            self.weights[:, FREE],
+            where=tested[:, None] & (self.moments[:, ONE, ONE:] > 5),
         )
         self._solve()
 
@@ -102,20 +106,20 @@ class Traits:
     def restart(self, sheep: Array) -> None:
         """Forget the steps of some sheep."""
         self.moments[sheep] = self.suspect[sheep] = self.alarm[sheep] = 0
-        self.weights[sheep, 1:] = self.guess[sheep] = FIRST_GUESS
+        self.weights[sheep, FREE] = self.guess[sheep] = FIRST_GUESS
         self.information[sheep], self.covariance[sheep] = PRIOR, np.linalg.inv(PRIOR)
 
     def estimate(self) -> Array:
         """(N, 2, 4) each trait and its standard error, if the sheep follows the model's rule."""
         found = np.empty((len(self.weights), 2, 4))
-        found[:, 0, :3], found[:, :, 3] = self.weights[:, 1:], self.speed.T
+        found[:, 0, :3], found[:, :, 3] = self.weights[:, FREE], self.speed.T
         found[:, 1, :3] = np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
         found[~self.settled, :, :3] = np.nan
         return found
 
     def distance(self, weights: Array) -> Array:
         """(N, K) χ² of (K, 3) or (N, K, 3) weights from each sheep's estimate."""
-        gap = weights - self.weights[:, None, 1:]
+        gap = weights - self.weights[:, None, FREE]
         return np.vecdot(gap @ self.information, gap)
 
     def markers(self, kinds: Array) -> Array:
@@ -123,7 +127,7 @@ class Traits:
         its errors; the estimate and its errors; and how poor the fit is."""
         logged = [
             1 + self.distance(kinds[:, :3]),
-            0.2 + self.weights[:, 1:],
+            0.2 + self.weights[:, FREE],
             self.covariance.diagonal(axis1=1, axis2=2),
             (0.01 + self.fit[1:] / (self.fit[0] + 1)).T,
         ]
@@ -131,18 +135,34 @@ class Traits:
 
     def _solve(self) -> None:
         """One Gauss-Newton step toward both conditions, each weighed by its precision."""
-        moments, count = self.moments / self.variance, self.moments[:, 7, 7, None]
-        sums = np.vecdot(moments[:, :7, :4], self.weights[:, None])  # of e times each term
-        excess = np.vecdot(sums[:, :4], self.weights)[:, None] - count  # of the sum of squares
-        slope = 2 * sums[:, 1:4]
+        moments, count = self.moments / self.variance, self.moments[:, ONE, ONE:]
+        sums = np.vecdot(moments[:, :ONE, FORCES], self.weights[:, None])  # of e times each term
+        excess = np.vecdot(sums[:, FORCES], self.weights)[:, None] - count  # of the sum of squares
+        slope = 2 * sums[:, FREE]
         weighed = slope * (2 * self.noisy / np.maximum(count, 1))  # each square has variance 1/2
-        prior = PRECISION / np.maximum(self.weights[:, 1:] / USUAL_WEIGHT, 1) ** 4
-        self.information = moments[:, 4:7, 4:7] + weighed[..., None] * slope[:, None]
+        prior = PRECISION / np.maximum(self.weights[:, FREE] / USUAL_WEIGHT, 1) ** 4
+        self.information = (
+            moments[:, INSTRUMENTS, INSTRUMENTS] + weighed[..., None] * slope[:, None]
+        )
         self.information += prior[..., None] * np.eye(3)
         self.covariance = np.linalg.inv(self.information)
-        pull = sums[:, 4:] + weighed * excess + (self.weights[:, 1:] - self.guess) * prior
-        weights = self.weights[:, 1:] - np.vecdot(self.covariance, pull[:, None])
-        self.weights[:, 1:] = np.minimum(np.maximum(weights, 0), TRAIT_RANGE.high)
+        pull = (
+            sums[:, INSTRUMENTS] + weighed * excess + (self.weights[:, FREE] - self.guess) * prior
+        )
+        weights = self.weights[:, FREE] - np.vecdot(self.covariance, pull[:, None])
+        self.weights[:, FREE] = np.minimum(np.maximum(weights, 0), TRAIT_RANGE.high)
+
+
+def trait_marker_names(kinds: list[str]) -> list[str]:
+    """Of the columns of `Traits.markers`."""
+    distances, weights = [f"distance from {kind}" for kind in kinds], TRAITS[:3]
+    return [
+        *distances,
+        *weights,
+        *(f"{name} variance" for name in weights),
+        "poor steps",
+        "changes",
+    ]
 
 
 def measured(estimates: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.arrays import Array
+from shepherdabm.core.arrays import Array
 from shepherdabm.recognition.recogniser import Recogniser
 from shepherdabm.recognition.sheep import Evidence
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shepherdabm.checks import InputError, Range, count
+from shepherdabm.core.checks import InputError, Range, count
 from shepherdabm.storage.tables import FORMULA
-from shepherdabm.world import MAX_SHEEP
+from shepherdabm.core.world import MAX_SHEEP
 
 
 def plain_text(column: pd.Series) -> pd.Series:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError, count
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError, count
 from shepherdabm.recordings.dates import spell_time
 
 FAR_OFF = 10_000  # sampling intervals between a stray time and the rest, at most

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.arrays import Array, stretches
-from shepherdabm.checks import InputError, count
-from shepherdabm.reading import Reading
+from shepherdabm.core.arrays import Array, stretches
+from shepherdabm.core.checks import InputError, count
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.cleaning import Samples, find_jumps, without_stuck
 from shepherdabm.recordings.dates import spell_time
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import Choice, InputError, count
-from shepherdabm.reading import METRES, Reading
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import Choice, InputError, count
+from shepherdabm.core.reading import METRES, Reading
 from shepherdabm.recordings import identities, runs, units
 from shepherdabm.recordings.names import candidates, find, lacking
 from shepherdabm.recordings.points import Point, find_points, labelled_points, no_points, owners

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError
-from shepherdabm.reading import Reading
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.zones import split_zones, to_utc
 
 DAY = 86_400

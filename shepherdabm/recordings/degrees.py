@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import InputError
+from shepherdabm.core.arrays import Array, to_xy
+from shepherdabm.core.checks import InputError
 from shepherdabm.recordings.cleaning import Samples
 
 CRAWL = 1e-4  # a second: about 10 m in degrees, and slower than any animal in metres

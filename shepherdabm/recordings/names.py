@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
-from shepherdabm.checks import InputError
-from shepherdabm.reading import Reading
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.units import LENGTH_WORDS, TIME_WORDS
 
 # Names without case, brackets or punctuation. An earlier pattern wins over a later one.

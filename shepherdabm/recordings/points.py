@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from shepherdabm.reading import Reading
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.names import bare, candidates, find
 from shepherdabm.recordings.units import LENGTH_WORDS
 

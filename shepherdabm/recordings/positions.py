@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import count
-from shepherdabm.reading import Reading
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import count
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.cells import plain_text, to_numbers
 from shepherdabm.recordings.names import bare
 from shepherdabm.recordings.points import Point

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array, to_xy
-from shepherdabm.checks import InputError, count
-from shepherdabm.reading import METRES, NO_WRAP, SECONDS, Reading
+from shepherdabm.core.arrays import Array, to_xy
+from shepherdabm.core.checks import InputError, count
+from shepherdabm.core.reading import METRES, NO_WRAP, SECONDS, Reading
 from shepherdabm.recordings import cleaning, degrees, units
 from shepherdabm.recordings.cleaning import Samples
 from shepherdabm.recordings.clock import on_one_clock
@@ -20,9 +20,9 @@ from shepherdabm.recordings.roles import choose_animals, find_animals
 from shepherdabm.recordings.sources import TABLES, holds_a_run, named_sources, source_files
 from shepherdabm.recordings.times import read_moment
 from shepherdabm.recordings.wrapping import unwrapped
-from shepherdabm.settings import Settings
+from shepherdabm.core.settings import Settings
 from shepherdabm.storage.saved import SavedRun, load_run
-from shepherdabm.tracks import MAX_COORDINATE, Tracks
+from shepherdabm.core.tracks import MAX_COORDINATE, Tracks
 
 __all__ = ["open_run", "read_tracks", "source_files"]
 
@@ -33,7 +33,7 @@ def read_tracks(source: Any, **options: Any) -> Tracks:
     Args:
         source: A file, a pattern such as "*.csv", a list of those, a folder, a saved run, a
             DataFrame, or a (frames, animals, 2) array.
-        **options: Any field of `shepherdabm.reading.Reading`, such as `dog`, `goal` or `fps`.
+        **options: Any field of `shepherdabm.core.reading.Reading`, such as `dog`, `goal` or `fps`.
     """
     return _open(source, Reading.named(options)).tracks
 

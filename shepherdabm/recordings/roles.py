@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import Choice, InputError, Range
-from shepherdabm.reading import Reading
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.cells import tidy_ids
 from shepherdabm.recordings.names import bare
-from shepherdabm.world import MAX_SHEEP
+from shepherdabm.core.world import MAX_SHEEP
 
 
 def find_animals(rows: pd.DataFrame) -> tuple[Array, list[Any], list[str]]:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError
-from shepherdabm.reading import Reading
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.cells import tidy_id
 from shepherdabm.recordings.names import candidates, lacking
 

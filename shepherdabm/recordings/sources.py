@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from shepherdabm.checks import InputError
+from shepherdabm.core.checks import InputError
 from shepherdabm.storage.saved import RECORD, is_saved_run
 
 PLAIN = (".csv", ".tsv", ".txt", ".parquet", ".npy")

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError, count, number
-from shepherdabm.reading import SECONDS, Reading
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError, count, number
+from shepherdabm.core.reading import SECONDS, Reading
 from shepherdabm.recordings.cells import plain_text, to_numbers
 from shepherdabm.recordings.dates import DAY, from_dates, since_1970
 

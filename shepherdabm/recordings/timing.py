@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError
-from shepherdabm.reading import Reading
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings import units
 from shepherdabm.recordings.names import FRAMES, bare, best, candidates, lacking, rivals
 from shepherdabm.recordings.times import to_seconds

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from shepherdabm.checks import InputError
-from shepherdabm.reading import METRES, SECONDS, Reading
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.reading import METRES, SECONDS, Reading
 
 LENGTHS = {
     "m": "m|met(?:re|er)s?",

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError
 from shepherdabm.recordings.cleaning import Samples
 
 LONGEST_STEP = 0.3  # of the world's width, for steps to be told from wraps

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import Array
-from shepherdabm.checks import InputError
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import InputError
 
 NAMED = r"(:\d\d(?:\.\d+)?(?: ?[AP]M)?) +([A-Z]{3,5}|[A-Z]\w+/[\w/]+)( \d{4})?$"
 BY_HOURS = {

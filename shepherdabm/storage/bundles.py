@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from shepherdabm.checks import InputError
+from shepherdabm.core.checks import InputError
 from shepherdabm.storage.writing import recover
 
 MAX_UNZIPPED = 10**9  # bytes

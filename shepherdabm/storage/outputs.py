@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from shepherdabm.checks import InputError
+from shepherdabm.core.checks import InputError
 from shepherdabm.storage.writing import SCRATCH, clear, whole_file, whole_set
 
 MAX_RECORD = 64 * 10**6  # bytes

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from shepherdabm.checks import InputError
+from shepherdabm.core.checks import InputError
 from shepherdabm.storage.outputs import OutputFolder, Record, check_writable, read_record
 from shepherdabm.storage.writing import SCRATCH, clear, locked, whole_file
 

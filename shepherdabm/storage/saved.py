@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,11 @@ import numpy as np
 import pandas as pd
 import pyarrow.csv
 
-from shepherdabm.checks import InputError
-from shepherdabm.kinds import SITUATIONS, TRAITS, Weights
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.kinds import SITUATIONS, TRAITS, Weights
+from shepherdabm.core.tracks import Tracks
+from shepherdabm.core.truth import Change, Truth
+from shepherdabm.core.world import World
 from shepherdabm.observation import Report, observe
 from shepherdabm.observation.report import TABLES
 from shepherdabm.recognition.recogniser import MAX_BYTES, UNSAVED, Recogniser, load_recogniser
@@ -23,9 +26,6 @@ from shepherdabm.storage.bundles import Read, open_bundle
 from shepherdabm.storage.outputs import MAX_RECORD, OutputFolder, Record
 from shepherdabm.storage.tables import write_table
 from shepherdabm.storage.writing import is_interrupted
-from shepherdabm.tracks import Tracks
-from shepherdabm.truth import Change, Truth
-from shepherdabm.world import World
 
 FORMAT = 2
 RECORD, RECOGNISER = "run.json", "recogniser.json"
@@ -137,10 +137,11 @@ def _record(run: SavedRun, settings: dict[str, Any]) -> Record:
         "shepherdabm": version("shepherdabm"),
         "recipe": run.recipe,
         "settings": settings,
-        "world": tracks.world and vars(tracks.world),
+        "world": tracks.world and asdict(tracks.world),
         "tracks": {
             "frames": tracks.n_frames,
-            "has_dog": tracks.dog is not None,
+            "n_dogs": tracks.n_dogs,
+            "dog_ids": tracks.dog_ids,
             "goal": None if tracks.goal is None else tracks.goal.tolist(),
             "dt": tracks.dt,
             "start": tracks.start,
@@ -154,6 +155,7 @@ def _record(run: SavedRun, settings: dict[str, Any]) -> Record:
             "own_rule": truth.own_rule,
             "known": dict(truth.known),
             "changes": [change._asdict() for change in truth.changes],
+            "script": [change._asdict() for change in truth.script],
         },
     }  # fmt: skip
 
@@ -161,10 +163,8 @@ def _record(run: SavedRun, settings: dict[str, Any]) -> Record:
 def run_tables(run: SavedRun) -> dict[str, pd.DataFrame]:
     """The tracks as a long table and, for a simulated run, the truth."""
     tracks, truth = run.tracks, run.truth
-    xy, ids = tracks.sheep, tracks.names
-    roles = ["sheep"] * tracks.n_sheep + ["dog"]
-    if tracks.dog is not None:
-        xy = np.concatenate([xy, tracks.dog[:, None]], axis=1)
+    xy, ids = np.concatenate([tracks.sheep, tracks.dogs], axis=1), tracks.names
+    roles = ["sheep"] * tracks.n_sheep + ["dog"] * tracks.n_dogs
     animal = np.tile(np.arange(len(ids)), tracks.n_frames)
     tables = {
         "tracks": {
@@ -176,14 +176,19 @@ def run_tables(run: SavedRun) -> dict[str, pd.DataFrame]:
         }
     }
     if truth is not None:
-        tables["truth"] = {
-            "frame": np.arange(tracks.n_frames),
-            "situation": truth.situations,
-            "aim_x": truth.aims[:, 0],
-            "aim_y": truth.aims[:, 1],
-        }
+        tables["truth"] = {"frame": np.arange(tracks.n_frames), "situation": truth.situations}
+        for dog, (names, modes) in enumerate(
+            zip(_dog_columns(tracks.n_dogs), truth.modes.T, strict=True)
+        ):
+            tables["truth"] |= dict(zip(names, (*truth.dog_aims[:, dog].T, modes), strict=True))
         tables["truth_sheep"] = _weights_table(truth)
     return {name: pd.DataFrame(columns) for name, columns in tables.items()}
+
+
+def _dog_columns(n_dogs: int) -> list[list[str]]:
+    """Those of each dog in truth.csv."""
+    endings = ["", *(f"_{number}" for number in range(2, n_dogs + 1))]
+    return [[name + ending for name in ("aim_x", "aim_y", "mode")] for ending in endings]
 
 
 def _weights_table(truth: Truth) -> dict[str, Any]:
@@ -217,16 +222,28 @@ def load_run(path: str | Path) -> SavedRun:
         raise InputError(f"cannot read {path.name} as a saved run: {cause}") from None
 
 
+def _from_format_1(record: Record) -> Record:
+    """It has one dog at most and no units, and does not say who made a change."""
+    tracks, truth = dict(record["tracks"]), record["truth"]
+    tracks["n_dogs"] = int(tracks.pop("has_dog"))
+    truth = truth and truth | {"script": truth["changes"]}
+    return record | {"tracks": tracks, "units": {}, "truth": truth}
+
+
 def _read(record: Record, read: Read) -> SavedRun:
     if record["format"] not in range(1, FORMAT + 1):
         raise InputError(f"it has format {record['format']!r}; this version reads 1 to {FORMAT}")
-    about = record["tracks"] | {"notes": tuple(map(str, record["tracks"]["notes"]))}
-    about |= record.get("units", {})  # which the first release did not write
-    n_frames, n_sheep, has_dog = about.pop("frames"), len(about["ids"]), about.pop("has_dog")
-    row_bytes = MAX_ROW + 4 * max(len(str(name)) for name in about["ids"])
+    if record["format"] == 1:
+        record = _from_format_1(record)
+    about = (
+        record["tracks"] | record["units"] | {"notes": tuple(map(str, record["tracks"]["notes"]))}
+    )
+    n_frames, n_sheep, n_dogs = about.pop("frames"), len(about["ids"]), about.pop("n_dogs")
+    row_bytes = MAX_ROW * max(n_dogs, 1) + 4 * max(len(str(name)) for name in about["ids"])
 
     def table(name: str, columns: list[str], n_rows: int) -> pd.DataFrame:
-        options = pyarrow.csv.ConvertOptions(include_columns=columns, column_types={"id": "string"})
+        text = {name: "string" for name in columns if name.startswith(("id", "mode"))}
+        options = pyarrow.csv.ConvertOptions(include_columns=columns, column_types=text)
         content = read(name, (n_rows + 1) * row_bytes)
         if not content.endswith(b"\n"):
             raise InputError(f"{name} has been cut short")
@@ -236,10 +253,10 @@ def _read(record: Record, read: Read) -> SavedRun:
             raise InputError(f"{name} has {len(found):,} rows, and should have {n_rows:,}")
         return found
 
-    rows = table("tracks.csv", ["time", "id", "x", "y"], n_frames * (n_sheep + has_dog))
+    rows = table("tracks.csv", ["time", "id", "x", "y"], n_frames * (n_sheep + n_dogs))
     xy = rows[["x", "y"]].to_numpy(float).reshape(n_frames, -1, 2)
     world = record["world"] and World(**record["world"])
-    tracks = Tracks(xy[:, :n_sheep], xy[:, -1] if has_dog else None, **about, world=world)
+    tracks = Tracks(xy[:, :n_sheep], xy[:, n_sheep:], **about, world=world)
     codes, names = pd.factorize(rows["id"])
     in_order = [name.lstrip("'") for name in names] == [name.lstrip("'") for name in tracks.names]
     if not (
@@ -253,15 +270,21 @@ def _read(record: Record, read: Read) -> SavedRun:
 
     truth = None
     if hidden := record["truth"]:
-        rows = table("truth.csv", ["situation", "aim_x", "aim_y"], n_frames)
+        x, y, mode = map(list, zip(*_dog_columns(n_dogs), strict=True))
+        mode = ["situation"] if record["format"] == 1 else mode  # it has no modes of their own
+        rows = table("truth.csv", [*dict.fromkeys(["situation", *x, *y, *mode])], n_frames)
+        mode_codes, mode_names = pd.factorize(rows[mode].to_numpy(object).ravel())
         truth = Truth(
             situation_codes=np.array([*map(SITUATIONS.index, rows["situation"])], np.int8),
-            aims=rows[["aim_x", "aim_y"]].to_numpy(float),
+            dog_aims=np.stack([rows[x].to_numpy(float), rows[y].to_numpy(float)], axis=-1),
+            mode_codes=mode_codes.reshape(n_frames, n_dogs),
+            mode_names=tuple(mode_names),
             birth_kinds=tuple(np.array(hidden["birth_kinds"], str).reshape(n_sheep).tolist()),
             birth_weights=np.array(hidden["birth_weights"], float).reshape(n_sheep, len(TRAITS)),
             own_rule=tuple(hidden["own_rule"]),
             known={kind: Weights(*weights) for kind, weights in hidden["known"].items()},
             changes=tuple(Change(**change).checked(n_sheep) for change in hidden["changes"]),
+            script=tuple(Change(**change).checked(n_sheep) for change in hidden["script"]),
         )
     settings = dict(record["settings"])
     if settings["recogniser"] not in (None, UNSAVED):  # only ever the run's own copy

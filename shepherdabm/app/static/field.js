@@ -6,15 +6,25 @@ function roundLength(scale) {
   return power * [5, 2, 1].find((factor) => factor * power * scale <= 120.001);
 }
 
-function paintGround(pen, camera, view) {
+function polygon(pen, camera, corners) {
+  pen.beginPath();
+  for (const corner of corners) pen.lineTo(...camera.toScreen(...corner));
+  pen.closePath();
+}
+
+function paintGround(pen, camera, view, { fence, obstacles }) {
   const { width, height, scale } = camera;
-  pen.fillStyle = view.fence ? "#e9ebe6" : "#f3f7ec";
+  pen.fillStyle = fence ? "#e9ebe6" : "#f3f7ec";
   pen.fillRect(0, 0, width, height);
-  if (view.fence) {
-    pen.beginPath();
-    pen.rect(...camera.toScreen(0, view.fence), view.fence * scale, view.fence * scale);
+  if (fence) {
+    polygon(pen, camera, fence);
     fill(pen, "#f3f7ec");
     outline(pen, "#8a7355", 2.5);
+  }
+  for (const corners of obstacles) {
+    polygon(pen, camera, corners);
+    fill(pen, "#c9bca6");
+    outline(pen, "#8a7355", 2);
   }
   // Grid lines show how the ground moves under a camera that follows.
   const length = roundLength(scale);
@@ -65,10 +75,10 @@ function body(pen, [x, y], angle, radius) {
   pen.closePath();
 }
 
-/** Paints trails and animals, and returns where on the screen each one is. The dog is last. */
+/** Paints trails and animals, and returns where on the screen each one is. The dogs are last. */
 function paintAnimals(pen, camera, view) {
   const points = typed(Float64Array, view.points); // [frame][animal][x, y], oldest first
-  const count = view.n_sheep + 1;
+  const count = view.n_sheep + view.n_dogs;
   const frames = points.length / 2 / count;
   const at = (frame, i) => camera.toScreen(points[2 * (frame * count + i)], points[2 * (frame * count + i) + 1]);
   const places = Array.from({ length: count }, (_, i) => at(frames - 1, i));
@@ -105,18 +115,19 @@ function paintAnimals(pen, camera, view) {
     outline(pen, INK, 2);
   }
 
-  const dog = places[view.n_sheep];
-  if (view.aim) {
-    const aim = camera.toScreen(...view.aim);
+  view.aims.forEach((point, dog) => {
+    const aim = camera.toScreen(...point);
     pen.beginPath();
-    pen.moveTo(...dog);
+    pen.moveTo(...places[view.n_sheep + dog]);
     pen.lineTo(...aim);
     outline(pen, "#1d273380", 1, [3, 4]);
     circle(pen, aim, 3.5);
     outline(pen, INK, 1.5);
+  });
+  for (let i = view.n_sheep; i < count; i++) {
+    arrow(pen, places[i], heading(i) ?? 0, radius + 4);
+    fill(pen, INK);
   }
-  arrow(pen, dog, heading(view.n_sheep) ?? 0, radius + 4);
-  fill(pen, INK);
   return places;
 }
 
@@ -152,7 +163,7 @@ function render({ model, el }) {
   tools.append(modes.flock, modes.field, zoomOut, zoomIn);
   el.append(h("div.field", {}, canvas, tools, legend));
 
-  const sheepAt = (event) => nearestTo(event, places.slice(0, -1));
+  const sheepAt = (event) => nearestTo(event, places.slice(0, view?.n_sheep));
   canvas.onpointerdown = (event) => {
     // A running sheep has moved on by the time the button comes up.
     drag = { x: event.clientX, y: event.clientY, moved: false, sheep: sheepAt(event) };
@@ -185,7 +196,7 @@ function render({ model, el }) {
     if (!stale || !canvas.clientWidth) return;
     const [pen, width, height] = surface(canvas);
     stale = camera.aim(camera.mode === "field" ? view.field_box : view.flock_box, width, height);
-    paintGround(pen, camera, view);
+    paintGround(pen, camera, view, model.get("walls"));
     if (view.goal) paintGoal(pen, camera, view.goal);
     places = canvas.places = paintAnimals(pen, camera, view);
     refill(legend, view.legend, legendItems);

@@ -5,39 +5,27 @@ from typing import Any
 import numpy as np
 
 from shepherdabm.app.session import Session
-from shepherdabm.arrays import EPS, Array, divide
-from shepherdabm.drawing.palette import kind_colours
-from shepherdabm.kinds import UNKNOWN
-from shepherdabm.markers import MARKERS, in_time_units
+from shepherdabm.core.arrays import EPS, Array, divide
+from shepherdabm.core.palette import kind_colours
+from shepherdabm.markers import in_time_units
 
 View = dict[str, Any]
 UNDEFINED = 255  # the level of a value that is NaN
 
 
 def colours(session: Session) -> dict[str, str]:
-    return kind_colours(session.analysis.recogniser.labels)
-
-
-def recognised_kinds(session: Session) -> list[str]:
-    if session.window < 0:
-        return [UNKNOWN] * session.analysis.n_sheep
-    labels = session.analysis.recogniser.labels
-    return [labels[code] for code in session.analysis.findings.kind[session.window].tolist()]
-
-
-def wrong(found: list[str], true: list[str] | None) -> list[int]:
-    """The sheep whose label is wrong. "unknown" is no label."""
-    return [i for i, kind in enumerate(true or ()) if found[i] not in (kind, UNKNOWN)]
+    true_kinds = session.truth.known if session.truth else ()
+    return kind_colours([*session.analysis.recogniser.labels, *true_kinds])
 
 
 def recent_markers(session: Session) -> Array:
     """(windows, N, 42): a sample of the run so far, which ends with the window in view."""
-    if session.window < 0:
-        return np.full((1, session.analysis.n_sheep, len(MARKERS)), np.nan)
+    if (window := session.moment.window) < 0:
+        return session.moment.markers[None]
     n_samples = max(400 // session.analysis.n_sheep, 2)
     # The spacing only ever doubles, so the sample, and a scale drawn from it, seldom jumps.
-    spacing = 1 << (session.window // n_samples).bit_length()
-    windows = [*range(0, session.window, spacing), session.window]
+    spacing = 1 << (window // n_samples).bit_length()
+    windows = [*range(0, window, spacing), window]
     return in_time_units(session.analysis.findings.markers[windows], session.saved.tracks.dt)
 
 

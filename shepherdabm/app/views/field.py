@@ -8,14 +8,14 @@ from shepherdabm.app.views.common import (
     colours,
     levels,
     recent_markers,
-    recognised_kinds,
     spell,
-    wrong,
 )
-from shepherdabm.drawing.framing import bounds, goal_circle
-from shepherdabm.kinds import describe
+from shepherdabm.core.arrays import to_complex
+from shepherdabm.core.geometry import bounds
+from shepherdabm.core.kinds import describe
+from shepherdabm.core.world import goal_circle
 from shepherdabm.markers import MARKER_NAMES, MARKERS
-from shepherdabm.recognition import attention_points, interaction_shares
+from shepherdabm.recognition import interaction_shares
 
 TRAIL = 24  # frames, and fewer in a large flock
 WORDS = {"recognised": "recognised type", "true": "true type", "share": "interaction share"}
@@ -27,45 +27,50 @@ def colourings(session: Session) -> list[tuple[str, str]]:
     ]
 
 
+def walls(session: Session) -> View:
+    """These are sent once for a run."""
+    world = session.analysis.world
+    return {"fence": world and world.ground.fence, "obstacles": world.obstacles if world else []}
+
+
 def field_view(session: Session) -> View:
     """Where everyone is. This is sent for every frame."""
     analysis, frame, truth = session.analysis, session.frame, session.truth
     trail = slice(max(frame - min(max(2000 // analysis.n_sheep, 1), TRAIL), 0), frame + 1)
-    points = np.column_stack([analysis.sheep[trail], analysis.dog[trail]])
+    points = np.column_stack([analysis.sheep[trail], analysis.dogs[trail]])
     world, scale = analysis.world, session.settings.body_radius
-    in_play = np.append(analysis.findings.free[frame], True)
-    in_play |= not (world and in_play[:-1].any())
+    in_play, free = np.ones(points.shape[1], bool), session.moment.free
+    if world and free.any():
+        in_play[: len(free)] = free
 
-    corners = [0j, (1 + 1j) * world.fence] if world and world.fence else []
+    corners = world and world.ground.fence
     so_far = slice(None, None if session.model is None else frame + 1, session.last // 50 + 1)
+    goal = [] if analysis.goal is None else [analysis.goal]
     ground = (
-        corners or np.r_[analysis.sheep[so_far].ravel(), points[-1], analysis.goal or points[-1, 0]]
+        to_complex(corners) if corners else np.r_[analysis.sheep[so_far].ravel(), points[-1], goal]
     )
     return {
         "run": session.run,
         "frame": frame,
         "n_sheep": analysis.n_sheep,
+        "n_dogs": analysis.dogs.shape[1],
         "points": points.tobytes(),
         "body": scale / 2 if world else scale / 6,
         "length_unit": analysis.units.length,
-        "fence": world and world.fence,
         "goal": goal_circle(analysis.goal, world),
-        "aim": truth and truth.aims[frame].tolist(),
+        "aims": truth.dog_aims[frame].tolist() if truth else [],
         "flock_box": bounds(points[-1, in_play], margin=(3 if world else 1) * scale),
-        "field_box": bounds(np.array(ground), margin=0 if corners else 4 * scale),
+        "field_box": bounds(ground, margin=0 if corners else 4 * scale),
         "selected": session.selected,
     } | _colouring(session)
 
 
 def _colouring(session: Session) -> View:
-    found, true, by = recognised_kinds(session), session.true_kinds(), session.colour_by
-    shares = np.full(len(found), np.nan)
-    if session.window >= 0:
-        shares = interaction_shares(session.analysis.findings.markers[session.window])
+    found, true, by = session.moment.kinds, session.true_kinds(), session.colour_by
     view = {
         "colour_by": by,
-        "wrong": wrong(found, true),
-        "attention": np.flatnonzero(attention_points(shares, session.settings.eta)).tolist(),
+        "wrong": session.mislabelled(),
+        "attention": np.flatnonzero(session.moment.attention).tolist(),
     }
     signs = {"scored": true is not None, "aims": session.truth is not None}
     if by in ("recognised", "true"):

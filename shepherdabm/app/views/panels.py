@@ -10,15 +10,13 @@ from shepherdabm.app.views.common import (
     colours,
     levels,
     recent_markers,
-    recognised_kinds,
     spell,
-    wrong,
 )
-from shepherdabm.drawing.palette import SITUATION_COLOURS
-from shepherdabm.kinds import SITUATIONS, TRAITS, UNKNOWN, describe
+from shepherdabm.core.kinds import SITUATIONS, TRAITS, UNKNOWN, describe
+from shepherdabm.core.palette import SITUATION_COLOURS
+from shepherdabm.herding.scoring import situation_accuracy
 from shepherdabm.markers import MARKERS
 from shepherdabm.observation.reasons import (
-    Moment,
     why_attention,
     why_flock,
     why_kind,
@@ -38,7 +36,7 @@ def marker_words(session: Session) -> list[View]:
         {
             "words": marker.name.replace("_", " "),
             "meaning": marker.meaning,
-            "tip": f"{marker.meaning} (M{marker.number}{f', {unit}' * bool(unit)})",
+            "tip": f"{marker.meaning} (M{marker.number}{f', {unit}' if unit else ''})",
         }
         for marker, unit in zip(MARKERS, units, strict=True)
     ]
@@ -54,34 +52,25 @@ def panels_view(session: Session) -> View:
     }
 
 
-def _moment(session: Session) -> Moment:
-    return Moment(session.analysis, session.frame, session.settings.eta, session.selected or 0)
-
-
 def _summary(session: Session) -> View:
-    labels, truth, seen = (
-        session.analysis.labels(session.frame),
-        session.truth,
-        slice(session.frame + 1),
-    )
-    scenario = {UNKNOWN: "not sure yet", NO_SCENARIO: "none of the scenarios"}.get(labels.scenario)
+    moment, truth, seen = session.moment, session.truth, slice(session.frame + 1)
+    scenario = {UNKNOWN: "not sure yet", NO_SCENARIO: "none of the scenarios"}.get(moment.scenario)
     view = {
-        "situation": labels.situation,
-        "colour": SITUATION_COLOURS[labels.situation],
-        "why": why_situation(_moment(session)),
+        "situation": moment.situation,
+        "colour": SITUATION_COLOURS[moment.situation],
+        "why": why_situation(moment),
         "truth": "",
-        "flock": (scenario or describe(labels.scenario))
-        + {True: ", mixed", False: ", not mixed", None: ""}[labels.mixed],
-        "why_flock": why_flock(_moment(session)),
+        "flock": (scenario or describe(moment.scenario))
+        + {True: ", mixed", False: ", not mixed", None: ""}[moment.mixed],
+        "why_flock": why_flock(moment),
         "accuracy": "there is no truth to mark it against",
     }
     if session.analysis.world is None:
         view["flock"] = "types are named only in the model's world"
     if truth:
-        situations = np.mean(
-            session.analysis.findings.situation[seen] == truth.situation_codes[seen]
-        )
-        types = session.tally.type_accuracy(session.window + 1)
+        found = session.analysis.findings.situation[seen]
+        situations = situation_accuracy(found, truth.situation_codes[seen])
+        types = session.totals.type_accuracy(session.moment.window + 1)
         view["truth"] = f"truly {SITUATIONS[truth.situation_codes[session.frame]]}"
         view["accuracy"] = f"{situations:.1%} of situations" + (
             "" if types is None else f", {types:.1%} of types"
@@ -90,20 +79,20 @@ def _summary(session: Session) -> View:
 
 
 def _flock(session: Session) -> View:
-    found, true, palette = recognised_kinds(session), session.true_kinds(), colours(session)
+    found, true, palette = session.moment.kinds, session.true_kinds(), colours(session)
     strips = {"true type": true, "recognised type": session.analysis.world and found}
     return {
         "levels": levels(recent_markers(session))[0],
         "strips": [
             (name, [palette[kind] for kind in kinds]) for name, kinds in strips.items() if kinds
         ],
-        "wrong": wrong(found, true),
+        "wrong": session.mislabelled(),
         "selected": session.selected,
     }
 
 
 def _sheep(session: Session) -> View | None:
-    sheep, window, found = session.selected, session.window, session.analysis.findings
+    sheep, moment, found = session.selected, session.moment, session.analysis.findings
     if sheep is None:
         return None
     labels, palette, true = (
@@ -111,12 +100,14 @@ def _sheep(session: Session) -> View | None:
         colours(session),
         session.true_kinds(),
     )
-    beliefs = found.probabilities[window, sheep] if window >= 0 else np.zeros(len(labels) - 1)
-    kind, units = recognised_kinds(session)[sheep], session.analysis.units
+    beliefs, latest = moment.probabilities[sheep], moment.traits[sheep]
+    kind, units = moment.kinds[sheep], session.analysis.units
 
     start, stride = max(session.frame - HISTORY, 0), session.settings.stride
     every = max(5 // stride, 1)
-    windows = np.arange(session.settings.n_windows(start) // every * every, window + 1, every)
+    windows = np.arange(
+        session.settings.n_windows(start) // every * every, moment.window + 1, every
+    )
     estimates = found.traits[windows, sheep] / [1, 1, 1, session.saved.tracks.dt]
     frames = np.append(np.arange(start, session.frame, 4), session.frame)
     # One frame on, so that a slider moves its line at once.
@@ -125,7 +116,6 @@ def _sheep(session: Session) -> View | None:
         if session.truth
         else np.full((len(frames), 4), np.nan)
     )
-    latest = estimates[-1] if len(windows) else np.full((2, len(TRAITS)), np.nan)
     return {
         "name": f"Sheep {session.saved.tracks.ids[sheep]}",
         "kind": (describe(kind), palette[kind]),
@@ -134,12 +124,12 @@ def _sheep(session: Session) -> View | None:
             (describe(label), palette[label], round(belief, 2))
             for label, belief in zip(labels, np.nan_to_num(beliefs).tolist(), strict=False)
         ],
-        "why": why_kind(_moment(session)),
-        "attention": why_attention(_moment(session)),
+        "why": why_kind(moment, sheep),
+        "attention": why_attention(moment, sheep),
         "span": (start, max(session.frame, HISTORY // 4)),
         "traits": [
             {
-                "name": trait.replace("_", " ") + f" ({units.speed})" * (trait == "speed"),
+                "name": f"speed ({units.speed})" if trait == "speed" else trait.replace("_", " "),
                 "now": "not measured"
                 if np.isnan(latest[0, i])
                 else f"{latest[0, i]:.2f} ± {latest[1, i]:.2f}",
@@ -152,7 +142,7 @@ def _sheep(session: Session) -> View | None:
         ],
         "markers": [
             spell(value, marker.unit_in(units))
-            for marker, value in zip(MARKERS, recent_markers(session)[-1, sheep], strict=True)
+            for marker, value in zip(MARKERS, moment.markers[sheep], strict=True)
         ],
     }
 
@@ -164,8 +154,8 @@ def _ties(session: Session) -> View:
             "nodes": [],
             "edges": [],
         }
-    weights, palette = session.tally.association(session.window + 1), colours(session)
-    kinds, scores = recognised_kinds(session), np.nan_to_num(association_scores(weights))
+    weights, palette = session.totals.association(session.moment.window + 1), colours(session)
+    kinds, scores = session.moment.kinds, np.nan_to_num(association_scores(weights))
     ids = session.saved.tracks.ids
     return {
         "note": "Two sheep are tied when they often take a like share of the flock's interaction. "
@@ -181,7 +171,7 @@ def _ties(session: Session) -> View:
 
 def _events(session: Session) -> View:
     ids, labels = session.saved.tracks.ids, session.analysis.recogniser.labels
-    relabelled = session.tally.relabelled.array
+    relabelled = session.totals.relabelled.array
     rows = []
     for frame, sheep, *kinds in relabelled[relabelled[:, 0] <= session.frame][-N_EVENTS:].tolist():
         before, after = (describe(labels[kind]) for kind in kinds)
@@ -192,8 +182,10 @@ def _events(session: Session) -> View:
     changes = [change for change in final.values() if change.step <= session.frame]
     for (step, name, value), group in groupby(changes, lambda change: (change.step, *change[2:])):
         targets = [change.target for change in group]
-        whom = f"sheep {ids[targets[0]]}" if isinstance(targets[0], int) else f"the {targets[0]}"
-        whom = whom if len(targets) == 1 else f"{len(targets)} sheep"
+        if isinstance(targets[0], int):
+            whom = f"sheep {ids[targets[0]]}" if len(targets) == 1 else f"{len(targets)} sheep"
+        else:
+            whom = f"the {targets[0]}" if len(targets) == 1 else f"{len(targets)} dogs"
         rows.append((step, f"Set {name.replace('_', ' ')} of {whom} to {value}", True))
     notes = [("", note, False) for note in session.saved.tracks.notes]
     return {"rows": [*notes, *sorted(rows, key=lambda row: row[0])[: -N_EVENTS - 1 : -1]]}

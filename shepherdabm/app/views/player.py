@@ -4,7 +4,7 @@ import numpy as np
 
 from shepherdabm.app.session import Session
 from shepherdabm.app.views.common import View
-from shepherdabm.drawing.palette import SITUATION_COLOURS
+from shepherdabm.core.palette import SITUATION_COLOURS
 
 COLUMNS = 1200  # of a ribbon; a longer run is sampled
 MARKS = 200  # places on the timeline that can hold an event
@@ -32,7 +32,7 @@ def player_view(session: Session) -> View:
         "clock": _clock(session),
         "ribbons": [(name, codes[columns].tobytes()) for name, codes in ribbons.items()],
         "situations": list(SITUATION_COLOURS.items()),
-        "events": marks(session.tally.relabelled.array[:, 0]),
+        "events": marks(session.totals.relabelled.array[:, 0]),
         "changes": marks([change.step for change in truth.changes] if truth else []),
     }
 
@@ -41,7 +41,8 @@ def _clock(session: Session) -> str:
     model, frame = session.model, session.frame
     if model is None:
         elapsed = session.saved.tracks.elapsed(frame)
-        return f"Replay · step {frame:,} of {session.last:,}" + f" · {elapsed}" * bool(elapsed)
+        place = f"Replay · step {frame:,} of {session.last:,}"
+        return f"{place} · {elapsed}" if elapsed else place
     if frame < session.last:
         return f"Looking back · step {frame:,} of {session.last:,}"
     endings = {True: " · the flock is home", False: " · out of time", None: ""}

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import mesa
 import numpy as np
 
+from shepherdabm.core.kinds import COLLECTING
 from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.kinds import COLLECTING
-from shepherdabm.scoring import ERRORS, SCORES, trait_errors
+from shepherdabm.herding.scoring import ERRORS, SCORES, trait_errors
 from shepherdabm.storage.saved import run_tables
 
 RENAMED = {"succeeded": "success", "tick": "steps"}
@@ -26,8 +26,8 @@ class Outcome(NamedTuple):
 def columns(model: type[ShepherdModel], observed: bool) -> list[str]:
     """Of an outcome's values, a subclass's own reporters included."""
     reported = [RENAMED.get(name, name) for name in model.model_reporters if name != "run_seed"]
-    marks = [*SCORES, *ERRORS] if observed else []
-    return [*dict.fromkeys(["success", "steps", *reported, *MEASURES, *marks, "error"])]
+    scores = [*SCORES, *ERRORS] if observed else []
+    return [*dict.fromkeys(["success", "steps", *reported, *MEASURES, *scores, "error"])]
 
 
 def failure(error: BaseException) -> Outcome:
@@ -56,10 +56,10 @@ def run_once(
 
 
 def _measure(model: ShepherdModel) -> dict[str, float]:
-    sheep, dog, goal = model.tracks.points()
+    sheep, dogs, goal = model.tracks.points()
     values = (
         np.mean(model.truth.situation_codes[1:] == COLLECTING),
-        np.abs(np.diff(dog)).sum(),
+        np.abs(np.diff(dogs, axis=0)).sum() / dogs.shape[1],
         np.abs(np.diff(sheep, axis=0)).sum() / sheep.shape[1],
         np.abs(sheep[-1] - goal).mean(),
     )

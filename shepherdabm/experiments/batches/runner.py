@@ -10,17 +10,18 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from shepherdabm.checks import Choice, InputError, Range
+from shepherdabm.core.checks import Choice, InputError, Range
 from shepherdabm.experiments.batches.job import TRACEBACK, Outcome, columns, failure, run_once
 from shepherdabm.experiments.batches.journal import Journal, is_finished
 from shepherdabm.experiments.batches.summary import summarise
 from shepherdabm.experiments.batches.sweep import Sweep, upgrade_plan
-from shepherdabm.experiments.parallel import WorkerDied, as_finished, cluster, on_cluster
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.herding.options import read_options
+from shepherdabm.herding.setup import read_setup
 from shepherdabm.storage.resumable import Resumable
 from shepherdabm.storage.tables import write_table
 from shepherdabm.storage.writing import whole_file
+from shepherdabm.workers.cluster import cluster, on_cluster
+from shepherdabm.workers.local import WorkerDied, as_finished
 
 SUMMARIES = ("summary.csv", "summary.png")
 KEPT = Choice(("tracks", "tables"))
@@ -155,7 +156,7 @@ def _do(case: Case, **how: Any) -> Outcome:
 
 
 def _recipe(options: dict[str, Any]) -> dict[str, Any]:
-    return read_options({name: options[name] for name in options if name != "run_seed"}).recipe
+    return read_setup({name: options[name] for name in options if name != "run_seed"}).recipe
 
 
 def _write_summary(summary: pd.DataFrame, folder: Path, observed: bool) -> None:

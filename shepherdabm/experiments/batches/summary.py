@@ -1,14 +1,15 @@
 """Means with 95% confidence intervals, for each combination of a sweep."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from scipy import stats
 
 from shepherdabm.experiments.batches.job import MEASURES
 from shepherdabm.experiments.batches.sweep import Sweep
-from shepherdabm.scoring import ERRORS, SCORES
+from shepherdabm.herding.scoring import ERRORS, SCORES
 
 
 def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
@@ -32,18 +33,20 @@ def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
     table["failed"] = len(sweep.seeds) - table["runs"]
     for name in names:
         n = sums[0, name].where(sums[0, name] > 0)
-        centre = mean = sums[1, name] / n
+        mean = table[name] = sums[1, name] / n
         if name == "success":
-            prior = ndtri(0.975) ** 2 / n
-            centre = (mean + prior / 2) / (1 + prior)
-            half = np.sqrt(prior * mean * (1 - mean) + prior**2 / 4) / (1 + prior)
+            low, high = np.transpose([*map(_wilson, sums[1, name], sums[0, name])])
         else:
             spare = (n - 1).where(n > 1)
-            half = stdtrit(spare, 0.975) * np.sqrt((sums[2, name] / n - mean**2).clip(0) / spare)
+            error = np.sqrt((sums[2, name] / n - mean**2).clip(0) / spare)
+            low, high = (mean + error * end for end in stats.t.interval(0.95, spare))
         ceiling = 1 if name in ("success", "share_collecting", *SCORES) else np.inf
-        table[name] = mean
-        table[f"{name}_low"], table[f"{name}_high"] = (
-            (centre - half).clip(0),
-            (centre + half).clip(None, ceiling),
-        )
+        table[f"{name}_low"], table[f"{name}_high"] = np.clip([low, high], 0, ceiling)
     return table
+
+
+@cache
+def _wilson(n_successes: float, n_runs: float) -> tuple[float, float]:
+    if not n_runs:
+        return np.nan, np.nan
+    return stats.binomtest(int(n_successes), int(n_runs)).proportion_ci(method="wilson")

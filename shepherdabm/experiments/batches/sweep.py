@@ -3,18 +3,20 @@
 import json
 import tomllib
 from collections.abc import Iterable, Mapping
-from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from shepherdabm.checks import Choice, InputError, Range, plain
+from shepherdabm.core.checks import Choice, InputError, Range, plain
+from shepherdabm.core.layout import Layout
+from shepherdabm.core.layouts import LAYOUTS, as_layout, name_or_layout
+from shepherdabm.core.parameters import SEEDS, Parameters
 from shepherdabm.experiments.batches.dependencies import code_digests, digest
 from shepherdabm.herding.mix import read_mix
-from shepherdabm.herding.options import NAMES, read_options, spell_name
-from shepherdabm.parameters import SEEDS, Parameters
+from shepherdabm.herding.setup import NAMES, read_setup, spell_name
+from shepherdabm.herding.team import keyword, read_team
 from shepherdabm.recognition import Recogniser, load_recogniser
 
 MAX_RUNS, MAX_COMBINATIONS = 10_000_000, 100_000
@@ -37,12 +39,14 @@ class Sweep:
         self.observed = Choice((True, False)).check("observed", *given.pop("observed", [True])[:1])
         self.seeds = _seeds(seeds)
 
-        # Classes and recognisers are looked up here, because a worker may not know their names.
-        given["scenario"] = [read_mix(scenario) for scenario in given["scenario"]]
-        if "recogniser" in given:
-            given["recogniser"] = [load_recogniser(each) for each in given["recogniser"]]
-        kinds = [cls.kind for mix in given["scenario"] for cls in mix]
-        given = {spell_name(name, kinds): values for name, values in given.items()}
+        # Classes and files are looked up here, because a worker may not know their names.
+        lookups: dict[str, Any] = {"scenario": read_mix, "layout": as_layout, "dog": read_team}
+        for name, look_up in (lookups | {"recogniser": load_recogniser}).items():
+            if name in given:
+                given[name] = [*map(look_up, given[name])]
+        self._types = [each for mix in given["scenario"] for each in mix]
+        self._dogs = [dog for team in given.get("dog", ()) for dog in team]
+        given = {spell_name(name, self._types, self._dogs): each for name, each in given.items()}
         order = [*ALWAYS_SHOWN, *NAMES, *sorted(given)]
         self.values = {name: given[name] for name in sorted(given, key=order.index)}
         self.shape = tuple(map(len, self.values.values()))
@@ -63,8 +67,10 @@ class Sweep:
 
     def code(self, model: type) -> dict[str, str]:
         """Digests of whatever else of the user's the rows depend on."""
-        sheep = [cls for mix in self.values["scenario"] for cls in mix]
-        code = code_digests([model, *sheep, *self.values.get("dog", ())])
+        code = code_digests([model, *(each.cls for each in [*self._types, *self._dogs])])
+        for layout in self.values["layout"]:
+            if not isinstance(name_or_layout(layout), str):
+                code[f"the layout {_layout_name(layout)}"] = digest(repr(layout.to_plain()))
         if own_rules := [each.own_rule for each in self.values.get("recogniser", ())]:
             code["a recogniser"] = digest(repr(own_rules))
         return code
@@ -72,13 +78,12 @@ class Sweep:
     def check_size(self) -> None:
         """Refuse the sweep if a run of any combination would outgrow memory."""
         for run in range(0, len(self), len(self.seeds)):
-            options = self._pick(self.values, run) | {"observed": self.observed}
-            read_options(options).check_size()
+            read_setup(self._keywords(run) | {"observed": self.observed}).check_size()
 
     def options(self, run: int) -> dict[str, Any]:
         """The model's keywords for one run."""
         seed = self.seeds[run % len(self.seeds)]
-        return self._pick(self.values, run) | {"run_seed": seed, "observed": self.observed}
+        return self._keywords(run) | {"run_seed": seed, "observed": self.observed}
 
     def row(self, run: int) -> dict[str, Any]:
         """The same, as the first columns of its row."""
@@ -86,31 +91,38 @@ class Sweep:
             {"run": run} | self._pick(self.shown, run) | {"seed": self.seeds[run % len(self.seeds)]}
         )
 
+    def _keywords(self, run: int) -> dict[str, Any]:
+        """Without the parameters that only the sweep's other dogs have."""
+        picked = self._pick(self.values, run)
+        ours, all_dogs = (
+            {keyword(name) for dog in dogs for name in dog.values}
+            for dogs in (picked.get("dog", ()), self._dogs)
+        )
+        return {name: value for name, value in picked.items() if name not in all_dogs - ours}
+
     def _pick(self, lists: dict[str, list[Any]], run: int) -> dict[str, Any]:
         places = np.unravel_index(run // len(self.seeds), self.shape)
         return {name: values[at] for (name, values), at in zip(lists.items(), places, strict=True)}
 
     def _spell(self, name: str) -> list[Any]:
         """One parameter's values, each checked and in its one plain spelling."""
-        every_kind = {cls.kind: cls for mix in self.values["scenario"] for cls in mix}
+        types = {each.kind: each for each in self._types}.values()
+        owners = [dog for dog in self._dogs if name in map(keyword, dog.values)]
+        around = {"scenario": dict.fromkeys(types, 1), "dog": owners[:1] or None}
         shown: list[Any] = []
-        for at, value in enumerate(self.values[name]):
-            options = read_options(
-                {"scenario": dict.fromkeys(every_kind.values(), 1)} | {name: value}
-            )
-            if name == "dog":
-                self.values[name][at] = options.dog
-            spelt = options.recipe | vars(options.settings) | {"dog": options.dog.__name__}
+        for value in self.values[name]:
+            setup = read_setup(around | {name: value})
+            spelt = setup.recipe | vars(setup.settings) | {"layout": _layout_name(setup.layout)}
             word = _fingerprint(value) if name == "recogniser" else spelt[name]
-            shown.append("default" if word is None else word)
+            shown.append("default" if value is None or word is None else word)
         if len(set(shown)) < len(shown):
             raise InputError(f"{name} has a value twice: {', '.join(map(str, shown))}")
         return shown
 
     def _check_combinations(self) -> None:
         idle = set(self.values)
-        for values in product(*self.values.values()):
-            options = read_options(dict(zip(self.values, values, strict=True)))
+        for run in range(0, len(self), len(self.seeds)):
+            options = read_setup(self._keywords(run))
             idle &= options.idle_weights
             if self.observed:
                 options.settings.check_flock(options.parameters.n_sheep)
@@ -149,6 +161,11 @@ def read_sweep_file(path: Path) -> dict[str, Any]:
             else {key: value}
         )
         flat |= {plain(name): each for name, each in inner.items()}
+    if "layout" in flat:
+        layouts = _as_list("layout", flat["layout"])
+        flat["layout"] = [
+            path.parent / name if Path(name).suffix else name for name in map(str, layouts)
+        ]
     if "recogniser" in flat:
         flat["recogniser"] = [
             path.parent / str(file) for file in _as_list("recogniser", flat["recogniser"])
@@ -179,6 +196,13 @@ def _seeds(seeds: Any) -> range | list[int]:
     return listed
 
 
+def _layout_name(layout: Layout) -> str:
+    """One that could be taken for another is told by its shape."""
+    if isinstance(name_or_layout(layout), str) or layout.name not in (None, *LAYOUTS):
+        return str(layout.name)
+    return f"{layout.name or 'layout'} {digest(repr(layout.to_plain()))[-6:]}"
+
+
 def _fingerprint(recogniser: Recogniser) -> str | None:
     """By what it has learnt, or for a scikit-learn classifier by its settings and data."""
     sheep = recogniser.sheep
@@ -188,5 +212,6 @@ def _fingerprint(recogniser: Recogniser) -> str | None:
         return digest(f"{sheep.classifier} {sheep.centre.tolist()}")
     # As in its first format, so that a recogniser has one name in the sweeps of every release.
     learnt = json.loads(recogniser.to_json())
+    del learnt["situations"]["features"], learnt["sheep"]["features"]
     first = {name: learnt[name] for name in ("kinds", "window", "situations", "sheep")}
     return digest(json.dumps({"format": 1} | first, separators=(",", ":")))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from shepherdabm.arrays import EPS, Array, divide
+from shepherdabm.core.arrays import EPS, Array, divide
+from shepherdabm.core.kinds import SCENARIOS
+from shepherdabm.core.tracks import Tracks
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.kinds import SCENARIOS
 from shepherdabm.observation import Report, observe
-from shepherdabm.tracks import Tracks
 
 FIRST_SEED = 2000
 Tables = dict[str, pd.DataFrame]
@@ -43,7 +43,7 @@ class Run(NamedTuple):
     kinds: Array
 
 
-class Rows(NamedTuple):
+class Dataset(NamedTuple):
     features: Array
     labels: Array
     built_in: Array  # what the built-in recogniser says of each row
@@ -66,16 +66,16 @@ def runs(plan: Plan) -> list[Run]:
     return made
 
 
-def rows(plan: Plan, window: int = 20, overlap: float = 0.75) -> dict[str, Rows]:
+def rows(plan: Plan, window: int = 20, overlap: float = 0.75) -> dict[str, Dataset]:
     """For each of the three tasks: "type", "scenario" and "mixed"."""
     parts = [_rows(run, observe(run.tracks, window=window, overlap=overlap)) for run in runs(plan)]
     return {
-        task: Rows(*map(np.concatenate, zip(*(part[task] for part in parts), strict=True)))
+        task: Dataset(*map(np.concatenate, zip(*(part[task] for part in parts), strict=True)))
         for task in parts[0]
     }
 
 
-def _rows(run: Run, report: Report) -> dict[str, Rows]:
+def _rows(run: Run, report: Report) -> dict[str, Dataset]:
     markers, flocks = report.findings.markers, report.scenarios
     vectors, n_windows = flock_vectors(markers), len(markers)
     mixed = flocks["mixed"].astype(object).map(str)
@@ -89,7 +89,7 @@ def _rows(run: Run, report: Report) -> dict[str, Rows]:
         "mixed": (vectors, [str(len(set(run.kinds)) > 1)] * n_windows, mixed),
     }
     return {
-        task: Rows(
+        task: Dataset(
             features.astype(np.float32),
             np.array(labels),
             said.to_numpy(str),

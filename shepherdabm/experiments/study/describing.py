@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from shepherdabm.arrays import Array, divide
+from shepherdabm.core.arrays import Array, divide
 from shepherdabm.experiments.batches.job import run_once
 from shepherdabm.experiments.study import paper
 from shepherdabm.experiments.study.data import FIRST_SEED, Plan, Tables, runs

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shepherdabm.drawing.palette import KIND_COLOURS
+from shepherdabm.core.palette import KIND_COLOURS
 from shepherdabm.experiments.study.describing import FIRST_STUDY
 from shepherdabm.markers import MARKER_NAMES
 from shepherdabm.plots.axes import blank, legend

@@ -18,11 +18,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer
 from sklearn.tree import DecisionTreeClassifier
 
-from shepherdabm.arrays import Array
+from shepherdabm.core.arrays import Array
+from shepherdabm.core.settings import Settings
 from shepherdabm.experiments.study import paper
-from shepherdabm.experiments.study.data import Plan, Rows, Tables, rows, runs
+from shepherdabm.experiments.study.data import Dataset, Plan, Tables, rows, runs
 from shepherdabm.markers import MARKER_NAMES, window_markers
-from shepherdabm.settings import Settings
 
 
 class Protocols:
@@ -32,7 +32,7 @@ class Protocols:
     second test set is every window of the unseen runs.
     """
 
-    def __init__(self, data: Rows) -> None:
+    def __init__(self, data: Dataset) -> None:
         self.data = data
         train, test = train_test_split(np.flatnonzero(~data.unseen), test_size=0.2, random_state=0)
         self.features, self.labels = data.features[train], data.labels[train]

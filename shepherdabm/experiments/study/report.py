@@ -211,7 +211,7 @@ def _success(page: Document, tables: Tables, plan: Plan) -> None:
     many = covered[covered["n_neighbours"] >= 0.53 * covered["n_sheep"]]
     few = covered[covered["n_neighbours"] < 3 * np.log(covered["n_sheep"])]
 
-    def tally(rows: pd.DataFrame) -> tuple[int, int]:
+    def totals(rows: pd.DataFrame) -> tuple[int, int]:
         return rows["successes"].sum(), rows["runs"].sum()
 
     page.heading("6. Strömbom's success map")
@@ -222,10 +222,10 @@ def _success(page: Document, tables: Tables, plan: Plan) -> None:
     page.text(
         "For N from 31 to 100, Strömbom et al. (2014) report success every time for n ≥ 0.53 N, and very "
         "rarely for n < 3 log N. We have {} of {} runs in the first case, and {} of {} in the second. ".format(
-            *tally(many), *tally(few)
+            *totals(many), *totals(few)
         )
         + _verdict(
-            np.divide(*tally(many)) >= 0.95 and np.divide(*tally(few)) <= 0.15,
+            np.divide(*totals(many)) >= 0.95 and np.divide(*totals(few)) <= 0.15,
             "The boundary is gradual: near n = 3 log N the flock splits, yet the dog often gathers it within the limit.",
         )
     )

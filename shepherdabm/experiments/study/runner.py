@@ -10,12 +10,12 @@ from pathlib import Path
 import pandas as pd
 from tqdm import tqdm
 
-from shepherdabm.experiments.parallel import WorkerDied, as_finished
 from shepherdabm.experiments.study import describing, learning, paper
 from shepherdabm.experiments.study.data import Plan, Tables
 from shepherdabm.storage.resumable import Resumable
 from shepherdabm.storage.tables import write_table
 from shepherdabm.storage.writing import whole_file
+from shepherdabm.workers.local import WorkerDied, as_finished
 
 Task = Callable[[], Tables]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from shepherdabm.checks import count
-from shepherdabm.kinds import KINDS, UNFAMILIAR, UNKNOWN, describe
-from shepherdabm.observation.reasons.moment import Moment
+from shepherdabm.core.checks import count
+from shepherdabm.core.kinds import KINDS, UNFAMILIAR, UNKNOWN, describe
+from shepherdabm.observation.moment import Moment
 from shepherdabm.recognition.fit import STILL
 from shepherdabm.recognition.sheep import FEWEST_STEPS
 from shepherdabm.recognition.steps import MOST_MISSING, shows_types
@@ -16,8 +16,8 @@ HABITS = (  # what less, and more, of each weight looks like
 )
 
 
-def why_kind(moment: Moment) -> str:
-    analysis, at = moment.analysis, (moment.window, moment.sheep)
+def why_kind(moment: Moment, sheep: int) -> str:
+    analysis, at = moment.analysis, (moment.window, sheep)
     found, names = analysis.findings, analysis.recogniser.labels
     if analysis.world is None:
         return "Its type is unknown: types are the model's, and its constants are not known here."
@@ -28,22 +28,27 @@ def why_kind(moment: Moment) -> str:
 
     beliefs, kind = found.probabilities[at], names[found.kind[at]]
     if np.isnan(beliefs[0]):
-        sentences = [f"Its type is unknown: {_obstacle(moment)}."]
+        sentences = [f"Its type is unknown: {_obstacle(moment, sheep)}."]
     elif kind == UNKNOWN:
-        sentences = [f"Its type is unknown: {_close_call(moment)}."]
+        sentences = [f"Its type is unknown: {_close_call(moment, sheep)}."]
     elif kind == UNFAMILIAR:
-        cause = _misfit(moment) or "its markers are unlike theirs"
+        cause = _misfit(moment, sheep) or "its markers are unlike theirs"
         sentences = [f"No known type fits it ({_percent(beliefs[-1])} sure): {cause}."]
     else:
         sure = _percent(beliefs.max())
-        sentences = [f"Its type is {describe(kind)} ({sure} sure).", _rival(moment)]
-    return " ".join(filter(None, [*sentences, _seen(moment), _habits(moment), _recount(moment)]))
+        sentences = [f"Its type is {describe(kind)} ({sure} sure).", _rival(moment, sheep)]
+    return " ".join(
+        filter(
+            None,
+            [*sentences, _seen(moment, sheep), _habits(moment, sheep), _recount(moment, sheep)],
+        )
+    )
 
 
-def _obstacle(moment: Moment) -> str:
+def _obstacle(moment: Moment, sheep: int) -> str:
     """Why there are no probabilities at all."""
     flock = moment.analysis.findings.checks[moment.window]
-    own, missing = flock[moment.sheep], np.isnan(moment.analysis.sheep[moment.frame])
+    own, missing = flock[sheep], np.isnan(moment.analysis.sheep[moment.frame])
     if own["resampled"]:
         return (
             f"{own['uneven']:.0%} of its steps differ in length from the one before, in the "
@@ -53,7 +58,7 @@ def _obstacle(moment: Moment) -> str:
     if missing.mean() > MOST_MISSING:
         return f"{missing.sum()} of {len(flock)} sheep are untracked, so its neighbours are unknown"
     if own["n_stood"] < STILL and own["n_reacted"] < FEWEST_STEPS:
-        return "it has hardly been seen to react to the dog, clear of the fence"
+        return "it has hardly been seen to react to the dog, clear of any wall"
     if not own["exact"]:
         return (
             f"{own['uneven']:.0%} of its steps differ in length from the one before, which the "
@@ -62,15 +67,15 @@ def _obstacle(moment: Moment) -> str:
     tested = flock["n_reacted"] >= FEWEST_STEPS
     n_fitting = (flock["fits_a_type"] & tested).sum()
     return (
-        f"{_misfit(moment) or 'its own steps fit a type, which may be chance'}. A known type fits "
+        f"{_misfit(moment, sheep) or 'its own steps fit a type, which may be chance'}. A known type fits "
         f"{n_fitting} of the {tested.sum()} sheep that have reacted, which does not yet rule out "
         "untracked sheep or a wrong World as the cause"
     )
 
 
-def _misfit(moment: Moment) -> str:
+def _misfit(moment: Moment, sheep: int) -> str:
     """What is wrong with its steps, if anything."""
-    own = moment.analysis.findings.checks[moment.window, moment.sheep]
+    own = moment.analysis.findings.checks[moment.window, sheep]
     if own["n_stood"] >= STILL:
         return f"it has stood still for {own['n_stood']:,} steps within the dog's reach"
     if own["fits_a_type"]:
@@ -85,8 +90,8 @@ def _misfit(moment: Moment) -> str:
     return f"no known type could have taken all of its last {count(own['n_held'], 'step')}"
 
 
-def _close_call(moment: Moment) -> str:
-    analysis, at = moment.analysis, (moment.window, moment.sheep)
+def _close_call(moment: Moment, sheep: int) -> str:
+    analysis, at = moment.analysis, (moment.window, sheep)
     beliefs, names = analysis.findings.probabilities[at], analysis.recogniser.labels
     first, second = np.argsort(-beliefs, kind="stable")[:2]
     one, other = describe(names[first]), describe(names[second])
@@ -100,8 +105,8 @@ def _close_call(moment: Moment) -> str:
     )
 
 
-def _rival(moment: Moment) -> str:
-    analysis, at = moment.analysis, (moment.window, moment.sheep)
+def _rival(moment: Moment, sheep: int) -> str:
+    analysis, at = moment.analysis, (moment.window, sheep)
     beliefs, steerable = analysis.findings.probabilities[at][:-1], analysis.findings.steerable[at]
     first, rival = np.lexsort((-steerable, -beliefs))[:2]
     name, pace = analysis.recogniser.labels[rival], analysis.findings.checks[at]["step_length"]
@@ -118,8 +123,8 @@ def _rival(moment: Moment) -> str:
     return f"The next likeliest, {describe(name)}, {against}."
 
 
-def _seen(moment: Moment) -> str:
-    own = moment.analysis.findings.checks[moment.window, moment.sheep]
+def _seen(moment: Moment, sheep: int) -> str:
+    own = moment.analysis.findings.checks[moment.window, sheep]
     if not own["n_reacted"]:
         return ""
     return (
@@ -128,9 +133,9 @@ def _seen(moment: Moment) -> str:
     )
 
 
-def _habits(moment: Moment) -> str:
+def _habits(moment: Moment, sheep: int) -> str:
     """The weights that clearly differ from a classic sheep's."""
-    values, errors = moment.analysis.findings.traits[moment.window, moment.sheep]
+    values, errors = moment.analysis.findings.traits[moment.window, sheep]
     habits = [
         f"{words[bool(value > usual)]} ({value:.1f} against {usual:g})"
         for words, value, error, usual in zip(HABITS, values, errors, KINDS["A7"], strict=False)
@@ -139,9 +144,9 @@ def _habits(moment: Moment) -> str:
     return f"Beside a classic sheep it {' and '.join(habits)}." if habits else ""
 
 
-def _recount(moment: Moment) -> str:
+def _recount(moment: Moment, sheep: int) -> str:
     analysis = moment.analysis
-    found = analysis.findings.checks[moment.window, moment.sheep]["n_neighbours"]
+    found = analysis.findings.checks[moment.window, sheep]["n_neighbours"]
     given = analysis.world.neighbours(analysis.n_sheep) if analysis.world else found
     if found == given:
         return ""

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from shepherdabm.arrays import EPS, Array
-from shepherdabm.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, IDLE, UNSEEN
+from shepherdabm.core.arrays import EPS, Array
+from shepherdabm.core.kinds import APPROACHING, COLLECTING, DRIVING, FINISHED, IDLE, UNSEEN
 from shepherdabm.observation.analysis import Analysis
-from shepherdabm.observation.reasons.moment import Moment
+from shepherdabm.observation.moment import Moment
 from shepherdabm.recognition.conduct import SURE, Conduct
 from shepherdabm.recognition.legs import TARGETS
 
 VERDICTS = {
-    APPROACHING: "The dog is approaching.",
-    COLLECTING: "The dog is collecting.",
-    DRIVING: "The dog is driving.",
-    IDLE: "The dog is idle.",
-    UNSEEN: "It is not yet clear whether the dog is herding.",
+    APPROACHING: "{} is approaching.",
+    COLLECTING: "{} is collecting.",
+    DRIVING: "{} is driving.",
+    IDLE: "{} is idle.",
+    UNSEEN: "It is not yet clear whether {} is herding.",
 }
 COUNTED_UNITS = ("step", "frame", "time unit", "length unit")  # words, which take a plural
 
@@ -25,23 +25,30 @@ def why_situation(moment: Moment) -> str:
     situation, free = findings.situation[frame], findings.free[frame]
     if situation == FINISHED:
         return _arrival(analysis, analysis.sheep[frame])
-    if np.isnan(analysis.dog[frame]):
+    path = analysis.dogs[:, findings.dog[frame]]
+    if np.isnan(path[frame]):
         return "No dog is seen in this frame."
     if not free.any():
         return "No free sheep is seen in this frame."
 
-    sheep, dog = analysis.sheep[frame], analysis.dog[frame]
+    sheep, dog = analysis.sheep[frame], path[frame]
     flock = sheep[free if analysis.world else ~np.isnan(sheep)]  # only a world says who is penned
+    names = analysis.dog_names
+    name = "the dog" if len(names) == 1 else f"the dog called “{names[findings.dog[frame]]}”"
     place = (
         f"{_length(analysis, np.abs(flock - dog).min())} from the nearest sheep and "
         f"{_length(analysis, abs(flock.mean() - dog))} from the flock's centre"
     )
-    if frame == 0 or np.isnan(analysis.dog[frame - 1]) or not findings.free[frame - 1].any():
-        return f"The dog is {place}, but the frame before does not show both."
+    if frame == 0 or np.isnan(path[frame - 1]) or not findings.free[frame - 1].any():
+        return f"T{name[1:]} is {place}, but the frame before does not show both."
     conduct = Conduct(*findings.conduct[frame].tolist())
-    sentences = [VERDICTS[situation], f"It is {place}.", _recent_legs(analysis, conduct)]
+    sentences = [
+        VERDICTS[situation].format(name if situation == UNSEEN else f"T{name[1:]}"),
+        f"It is {place}.",
+        _recent_legs(analysis, conduct),
+    ]
     if situation in (COLLECTING, DRIVING):
-        sentences.append(_last_step(analysis, frame))
+        sentences.append(_last_step(analysis, path, frame))
     elif conduct.active and conduct.score <= SURE:
         sentences.append(
             f"Its score for moving with these sheep is {conduct.score:.1f}, "
@@ -81,13 +88,13 @@ def _recent_legs(analysis: Analysis, conduct: Conduct) -> str:
     )
 
 
-def _last_step(analysis: Analysis, frame: int) -> str:
+def _last_step(analysis: Analysis, path: Array, frame: int) -> str:
     """What tells collecting from driving: the stray, and which way the dog went."""
     flock, dog = (
         analysis.sheep[frame - 1, analysis.findings.free[frame - 1]],
-        analysis.dog[frame - 1],
+        path[frame - 1],
     )
-    centre, step = flock.mean(), analysis.dog[frame] - dog
+    centre, step = flock.mean(), path[frame] - dog
     stray = flock[np.abs(flock - centre).argmax()]
     strayed = (
         f"the furthest free sheep was {_length(analysis, abs(stray - centre))} from the centre"

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shepherdabm.checks import InputError
+from shepherdabm.core.checks import InputError
 from shepherdabm.recordings.clock import MAX_POSITIONS
-from shepherdabm.tracks import Tracks
+from shepherdabm.core.tracks import Tracks
 
 
 def read(path: Path) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from shepherdabm.checks import InputError
+from shepherdabm.core.checks import InputError
 from shepherdabm.recordings.sources import stem
 
 

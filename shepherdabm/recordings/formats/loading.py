@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from shepherdabm.checks import InputError
-from shepherdabm.reading import Reading
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.formats import arrays, frames, gpx, packed, text, workbook
 from shepherdabm.recordings.formats.text import NoPositions
 from shepherdabm.recordings.sources import PACKED, WORKBOOKS, files_in, stem

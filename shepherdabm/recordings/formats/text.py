@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 from charset_normalizer import from_bytes
 
-from shepherdabm.checks import InputError
-from shepherdabm.reading import Reading
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.formats import deeplabcut
 from shepherdabm.recordings.names import candidates
 from shepherdabm.recordings.points import find_points, no_points

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from shepherdabm.checks import Choice, InputError
-from shepherdabm.reading import Reading
+from shepherdabm.core.checks import Choice, InputError
+from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.formats import packed, text
 
 MAX_CELLS = 20_000_000

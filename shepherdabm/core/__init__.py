@@ -1,0 +1,1 @@
+"""Plain data and its checks: what every other part stands on."""

@@ -1,0 +1,129 @@
+"""A Layout from a GeoJSON file, as a GIS writes one."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.geometry import shape
+
+from shepherdabm.core.checks import InputError, number, plain
+from shepherdabm.core.layout import Layout
+
+MAX_BYTES = 10_000_000
+WALL = 0.1  # metres: the thickness of an obstacle that is drawn as a line
+ROLES = {  # the words that a feature's properties may use for each part
+    "fence": ("fence", "boundary", "paddock", "field"),
+    "obstacle": ("obstacle", "obstacles", "wall", "hedge", "pond", "building"),
+    "pen": ("pen",),
+    "goal": ("goal",),
+    "sheep_start": ("sheep_start", "sheep", "flock", "flock_start"),
+    "dog_start": ("dog_start", "dog", "dogs", "dogs_start"),
+}
+ROLE_KEYS = ("role", "type", "kind", "name")
+Part = tuple[Any, dict[str, Any]]  # a Shapely shape and its properties
+
+
+def read_geojson(path: Path) -> Layout:
+    """Longitude and latitude become metres east and north of the layout's south-west corner."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
+        document = json.loads(path.read_bytes())
+        features = [each for each in document.get("features", [document]) if each["geometry"]]
+        shapes = _in_metres([shape(each["geometry"]) for each in features], document.get("crs"))
+        properties = [
+            {plain(key): value for key, value in (each.get("properties") or {}).items()}
+            for each in features
+        ]
+        return _layout(_by_role(list(zip(shapes, properties, strict=True))), path.stem)
+    except (OSError, ValueError, RuntimeError, shapely.errors.ShapelyError) as error:
+        cause = getattr(error, "strerror", None) or error
+    except (AttributeError, LookupError, TypeError):
+        cause = "it is no GeoJSON collection of features"
+    raise InputError(f"cannot read {path.name} as a layout: {cause}")
+
+
+def _in_metres(shapes: list[Any], crs: Any) -> Any:
+    """With no `crs`, coordinates are degrees if they could be and span less than one."""
+    left, bottom, right, top = shapely.total_bounds(shapes)
+    could_be = max(abs(left), abs(right)) <= 180 and max(abs(bottom), abs(top)) <= 90
+    if crs is None and not (could_be and max(right - left, top - bottom) < 1):
+        return shapely.force_2d(shapes)
+
+    from pyproj import Proj, Transformer  # slow to import, and metres do not need it
+
+    source = crs["properties"]["name"] if crs else "OGC:CRS84"
+    degrees = Transformer.from_crs(source, "OGC:CRS84", always_xy=True).transform
+    longitude, latitude = degrees(left, bottom)
+    metres = Proj(proj="ortho", lon_0=longitude, lat_0=latitude, ellps="WGS84")
+    return shapely.transform(shapes, lambda xy: np.transpose(metres(*degrees(*xy.T))))
+
+
+def _by_role(parts: list[Part]) -> dict[str, list[Part]]:
+    """Of features that name no role, a point is the pen, a polygon round all else is the fence,
+    and the rest are obstacles."""
+    roles, found = {word: role for role in ROLES for word in ROLES[role]}, defaultdict(list)
+    for part in parts:
+        words = [plain(part[1][key]) for key in ROLE_KEYS if part[1].get(key)]
+        if part[1].get("role") and words[0] not in roles:
+            raise InputError(f"role must be one of {', '.join(ROLES)}, not {part[1]['role']!r}")
+        found[next((roles[word] for word in words if word in roles), "")].append(part)
+    for part in sorted(found.pop("", []), key=lambda part: -part[0].area):
+        surrounds = part[0].area > 0 and all(part[0].envelope.intersects(p[0]) for p in parts)
+        if part[0].geom_type == "Point":
+            found["pen"].append(part)
+        else:
+            found["fence" if surrounds and not found["fence"] else "obstacle"].append(part)
+    return found
+
+
+def _layout(found: dict[str, list[Part]], name: str) -> Layout:
+    given: dict[str, Any] = {"obstacles": [], "name": name}
+    for role in ("fence", "sheep_start", "dog_start"):
+        if found[role]:
+            outline, *holes = _rings(_only(found[role], role)[0])
+            given[role] = outline
+            if role == "fence":
+                given["obstacles"] += holes
+    for part, _ in found["obstacle"]:
+        given["obstacles"] += _solids(part)
+
+    place, properties = _only(found["pen"] + found["goal"], "pen or goal")
+    radii = {key: properties.get(key) for key in ("pen_radius", "goal_radius")}
+    radius = properties.get("radius")
+    if place.area > 0:
+        circle = shapely.maximum_inscribed_circle(place)
+        place, radius = shapely.get_point(circle, 0), radius or circle.length
+    if radius is not None:
+        radii["pen_radius" if found["pen"] else "goal_radius"] = radius
+    radii = {key: number(str(value)) for key, value in radii.items() if value is not None}
+    return Layout(goal=shapely.get_coordinates(place), **radii, **given)
+
+
+def _only(parts: list[Part], role: str) -> Part:
+    pieces = [(piece, about) for whole, about in parts for piece in shapely.get_parts(whole)]
+    if len(pieces) != 1:
+        raise InputError(f"it has {len(pieces)} shapes for the {role}, and needs one")
+    return pieces[0]
+
+
+def _rings(piece: Any) -> list[Any]:
+    """A polygon's outline and holes, or the corners of a point or of a line that goes round."""
+    rings = shapely.get_rings(piece) if piece.geom_type == "Polygon" else [piece]
+    return [shapely.get_coordinates(ring) for ring in rings]
+
+
+def _solids(whole: Any) -> Iterator[Any]:
+    """A line is a wall along each of its stretches, so one that goes round stays hollow."""
+    for piece in shapely.get_parts(whole):
+        if piece.geom_type == "Point":
+            raise InputError("an obstacle must be a polygon or a line, not a point")
+        if piece.geom_type != "Polygon":
+            piece = piece.buffer(WALL / 2, cap_style="square", join_style="mitre")
+        # An obstacle has no holes, so one that does is cut into triangles.
+        parts = shapely.constrained_delaunay_triangles(piece) if piece.interiors else piece
+        yield from (_rings(part)[0] for part in shapely.get_parts(parts))

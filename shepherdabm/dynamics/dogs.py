@@ -1,0 +1,33 @@
+"""The body that every dog has, whatever its tactics."""
+
+from typing import Any
+
+from shepherdabm.core.arrays import TINY
+
+NEAR = 3  # times r_a: a dog this close to a sheep comes no closer
+
+
+def dog_move(
+    to_aim: Any,
+    from_nearest: Any,
+    wobble: Any,
+    *,
+    speed: Any,
+    steps_back: Any,
+    separation_radius: float,
+) -> Any:
+    """A dog's move: toward its aim, or beside a sheep either straight back or none.
+
+    The arguments are numbers for one dog, or arrays for many.
+
+    Args:
+        to_aim: From the dog to where it is heading.
+        from_nearest: From the nearest free sheep to the dog.
+        wobble: A random direction, as long as the dog's noise.
+    """
+    gap, onward = abs(from_nearest), to_aim / (abs(to_aim) + TINY) + wobble
+    far = gap >= NEAR * separation_radius
+    direction = onward / (abs(onward) + TINY) * far + from_nearest / (gap + TINY) * (
+        steps_back > far
+    )
+    return speed * direction

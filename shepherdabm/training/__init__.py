@@ -1,0 +1,5 @@
+"""Making recognisers from simulated runs."""
+
+from shepherdabm.training.trainer import train
+
+__all__ = ["train"]

@@ -1,0 +1,1 @@
+"""Work shared over this machine's cores, or over a Dask cluster."""
