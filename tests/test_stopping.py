@@ -13,7 +13,7 @@ import pytest
 from sklearn.neural_network import MLPClassifier
 
 from shepherdabm.cli import train
-from shepherdabm.experiments import fitting
+from shepherdabm.training import fitting
 from shepherdabm.workers.local import in_parallel
 
 INTERRUPTED = "shepherdabm: interrupted\n"

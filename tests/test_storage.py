@@ -56,8 +56,8 @@ def replaced(models, saved, tmp_path):
         "observe run/tracks.csv",
         "observe run",
         "observe run/run.json",
-        pytest.param("observe soft.csv", scores=POSIX),
-        pytest.param("observe hard.csv", scores=POSIX),
+        pytest.param("observe soft.csv", marks=POSIX),
+        pytest.param("observe hard.csv", marks=POSIX),
         "run --repeat run",
         "run --max-steps 25 --recogniser run/recogniser.json",
         "observe copy.csv --recogniser run/recogniser.json",
@@ -201,7 +201,7 @@ def save_and_die(model, folder, nth):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.parametrize("save", [save_and_fail, pytest.param(save_and_die, scores=POSIX)])
+@pytest.mark.parametrize("save", [save_and_fail, pytest.param(save_and_die, marks=POSIX)])
 def test_a_run_is_replaced_whole_wherever_saving_stops(models, saved, replaced, tmp_path, save):
     def visible(folder):
         return {name: data for name, data in contents(folder).items() if name[0] != "."}

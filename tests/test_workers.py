@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from shepherdabm import InputError
-from shepherdabm.experiments import cluster as clusters
+from shepherdabm.workers import cluster as clusters
 from shepherdabm.workers.local import cluster, in_parallel, on_cluster
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends signals")

@@ -9,14 +9,14 @@ import pandas as pd
 from shepherdabm.cli.summary import findings
 from shepherdabm.core.checks import count
 from shepherdabm.core.layouts import as_layout
+from shepherdabm.files.outputs import check_writable
+from shepherdabm.files.tables import write_table
 from shepherdabm.markers import SHAPE
 from shepherdabm.observation import Report, observe
 from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
 from shepherdabm.recordings import open_run
 from shepherdabm.recordings.sources import source_files
-from shepherdabm.storage.outputs import check_writable
 from shepherdabm.storage.saved import RunFolder, recogniser_files
-from shepherdabm.storage.tables import write_table
 
 EXTRAS = ("report.html", "leaders.csv", "lead_scores.csv", "chance.csv")
 

@@ -31,7 +31,7 @@ class Reading(Options):
     min_likelihood: float | None = option(
         None, "points less likely than this are dropped (default: 0.5)", Range(0, 1)
     )
-    dog: Any = option(None, "the dog's id")
+    dog: Any = option(None, "the dog's id, or several with commas between")
     exclude: Any = option(None, "ids to leave out, with commas between")
     goal: Any = option(None, "X,Y of the goal, in the file's own coordinates")
     coordinates: str | None = option(None, "what x and y are", Choice(("plane", "degrees")))
@@ -66,8 +66,9 @@ class Reading(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        exclude = () if self.exclude is None else _listed(self.exclude)
-        object.__setattr__(self, "exclude", tuple(str(name).strip() for name in exclude))
+        for option_name in ("dog", "exclude"):
+            ids = () if (given := getattr(self, option_name)) is None else _listed(given)
+            object.__setattr__(self, option_name, tuple(str(name).strip() for name in ids))
         if self.goal is not None:
             goal = _pair("goal", "X,Y", self.goal, Range(-(10**12), 10**12))
             object.__setattr__(self, "goal", goal)

@@ -19,9 +19,9 @@ from shepherdabm.core.palette import kind_colours
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.truth import Truth
 from shepherdabm.core.world import goal_circle
+from shepherdabm.files.outputs import OutputFile
 from shepherdabm.observation import Report
 from shepherdabm.plots.axes import axes, legend, plain_text
-from shepherdabm.storage.outputs import OutputFile
 
 TRAIL = 20  # frames
 MOST_POINTS = 100_000  # of whole tracks; more are thinned

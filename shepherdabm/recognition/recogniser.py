@@ -11,11 +11,11 @@ import numpy as np
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.kinds import KINDS, UNFAMILIAR, UNKNOWN, Weights
+from shepherdabm.files.outputs import OutputFile
 from shepherdabm.markers import MARKER_NAMES
 from shepherdabm.recognition import situations
 from shepherdabm.recognition.network import Classifier, Network, Scaled
 from shepherdabm.recognition.sheep import sheep_feature_names
-from shepherdabm.storage.outputs import OutputFile
 
 FORMAT = 2
 BUILT_IN = Path(__file__).with_name("default.json")

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from shepherdabm.core.checks import InputError, Range, count
-from shepherdabm.storage.tables import FORMULA
 from shepherdabm.core.world import MAX_SHEEP
+from shepherdabm.files.tables import FORMULA
 
 
 def plain_text(column: pd.Series) -> pd.Series:

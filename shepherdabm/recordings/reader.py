@@ -10,6 +10,8 @@ import pandas as pd
 from shepherdabm.core.arrays import Array, to_xy
 from shepherdabm.core.checks import InputError, count
 from shepherdabm.core.reading import METRES, NO_WRAP, SECONDS, Reading
+from shepherdabm.core.settings import Settings
+from shepherdabm.core.tracks import MAX_COORDINATE, Tracks
 from shepherdabm.recordings import cleaning, degrees, units
 from shepherdabm.recordings.cleaning import Samples
 from shepherdabm.recordings.clock import on_one_clock
@@ -20,22 +22,49 @@ from shepherdabm.recordings.roles import choose_animals, find_animals
 from shepherdabm.recordings.sources import TABLES, holds_a_run, named_sources, source_files
 from shepherdabm.recordings.times import read_moment
 from shepherdabm.recordings.wrapping import unwrapped
-from shepherdabm.core.settings import Settings
 from shepherdabm.storage.saved import SavedRun, load_run
-from shepherdabm.core.tracks import MAX_COORDINATE, Tracks
 
 __all__ = ["open_run", "read_tracks", "source_files"]
 
 
-def read_tracks(source: Any, **options: Any) -> Tracks:
+def read_tracks(
+    source: Any,
+    *,
+    time_column: Any = None,
+    date_column: Any = None,
+    id_column: Any = None,
+    x_column: Any = None,
+    y_column: Any = None,
+    role_column: Any = None,
+    run_column: Any = None,
+    run: Any = None,
+    sheet: Any = None,
+    body_part: Any = None,
+    min_likelihood: float | None = None,
+    dog: Any = None,
+    exclude: Any = None,
+    goal: Any = None,
+    coordinates: str | None = None,
+    wrap: Any = None,
+    length_unit: str | None = None,
+    time_unit: str | None = None,
+    date_order: str | None = None,
+    time_format: Any = None,
+    decimal: str | None = None,
+    fps: float | None = None,
+    resample: float | None = None,
+    start: Any = None,
+    end: Any = None,
+    max_gap: float | None = None,
+    max_speed: float | None = None,
+) -> Tracks:
     """Read a recording. `tracks.notes` says what was read, dropped, filled and assumed.
 
-    Args:
-        source: A file, a pattern such as "*.csv", a list of those, a folder, a saved run, a
-            DataFrame, or a (frames, animals, 2) array.
-        **options: Any field of `shepherdabm.core.reading.Reading`, such as `dog`, `goal` or `fps`.
+    `source` is a file, a pattern such as "*.csv", a list of those, a folder, a saved run, a
+    DataFrame, or a (frames, animals, 2) array. The keywords are described in `Reading`, and by
+    `shepherdabm observe --help`.
     """
-    return _open(source, Reading.named(options)).tracks
+    return _open(source, Reading(**Reading.take(dict(locals())))).tracks
 
 
 def open_run(source: Any, **options: Any) -> SavedRun:
@@ -119,7 +148,7 @@ def _tracks(long: Long, reading: Reading, notes: list[str]) -> Tracks:
         goal = degrees.project(point, goal, notes)
     point[~(np.abs(point) <= MAX_COORDINATE)] = np.nan
 
-    samples, ids, has_dog = _wanted(long, point, reading, notes)
+    samples, ids, n_dogs = _wanted(long, point, reading, notes)
     times = cleaning.distinct(samples.time)
     samples = cleaning.without_repeats(cleaning.in_order(*samples), ids, dated, notes)
     if long.length_unit is None and reading.coordinates is None:
@@ -134,8 +163,9 @@ def _tracks(long: Long, reading: Reading, notes: list[str]) -> Tracks:
     if dated:
         notes.append("Times are seconds since 1970. A timestamp with no zone is taken as UTC.")
     length_unit, time_unit = units.describe(long.length_unit, long.time_unit, notes)
-    n_sheep = len(ids) - has_dog
-    company = f"a dog ({ids[-1]})" if has_dog else "no dog (see --dog)"
+    n_sheep = len(ids) - n_dogs
+    dogs = f"{'a dog' if n_dogs == 1 else f'{n_dogs} dogs'} ({', '.join(map(str, ids[n_sheep:]))})"
+    company = dogs if n_dogs else "no dog (see --dog)"
     apart = f"{dt:.6g} s" if time_unit == "s" else f"{dt:.6g}"
     summary = (
         f"Read {count(len(long.rows), 'row')} as {n_sheep:,} sheep and {company}, in "
@@ -143,11 +173,12 @@ def _tracks(long: Long, reading: Reading, notes: list[str]) -> Tracks:
     )
     return Tracks(
         to_xy(points[:, :n_sheep].copy()),
-        to_xy(points[:, -1].copy()) if has_dog else None,
+        to_xy(points[:, n_sheep:].copy()) if n_dogs else None,
         goal,
         dt,
         ids[:n_sheep],
         start,
+        dog_ids=ids[n_sheep:] if n_dogs > 1 else None,
         notes=(summary, *dict.fromkeys(notes)),
         length_unit=length_unit,
         time_unit=time_unit,
@@ -156,8 +187,8 @@ def _tracks(long: Long, reading: Reading, notes: list[str]) -> Tracks:
 
 def _wanted(
     long: Long, point: Array, reading: Reading, notes: list[str]
-) -> tuple[Samples, list[Any], bool]:
-    """The rows to use, the ids of the sheep and then of the dog, and whether there is a dog."""
+) -> tuple[Samples, list[Any], int]:
+    """The rows to use, the ids of the sheep and then of the dogs, and how many are dogs."""
     animal, ids, roles = find_animals(long.rows)
     time, placed = long.rows["time"].to_numpy(float), ~np.isnan(point)
     if n_lost := np.count_nonzero(placed & (animal < 0)):
@@ -172,7 +203,7 @@ def _wanted(
         limits = "" if reading.start is reading.end is None else " between start and end"
         raise InputError(" ".join([f"there is no row with a time and a position{limits}.", *notes]))
 
-    chosen, has_dog = choose_animals([*map(str, ids)], roles, seen, reading, notes)
+    chosen, n_dogs = choose_animals([*map(str, ids)], roles, seen, reading, notes)
     place = np.full(len(ids) + 1, -1, np.int16)
     place[chosen] = range(len(chosen))
     animal = place.take(animal)
@@ -180,4 +211,4 @@ def _wanted(
     if not long.is_array and (n_empty := np.count_nonzero(usable & ~placed)):
         notes.append(f"Passed over {count(n_empty, 'row')} with no position.")
         usable &= placed
-    return Samples(animal, time, point).keep(usable), [ids[at] for at in chosen], has_dog
+    return Samples(animal, time, point).keep(usable), [ids[at] for at in chosen], n_dogs

@@ -1,5 +1,6 @@
-"""Which animals are the flock, which is the dog, and which are left out."""
+"""Which animals are the flock, which are dogs, and which are left out."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,17 @@ import pandas as pd
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, InputError, Range
 from shepherdabm.core.reading import Reading
+from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP
 from shepherdabm.recordings.cells import tidy_ids
 from shepherdabm.recordings.names import bare
-from shepherdabm.core.world import MAX_SHEEP
+
+_DOG = re.compile(r"dog[ _-]?\d*", re.IGNORECASE)
 
 
 def find_animals(rows: pd.DataFrame) -> tuple[Array, list[Any], list[str]]:
     """Each row's animal, or -1 if it has no id, and each animal's id and role."""
     animal, ids = tidy_ids(rows["id"])
-    roles = ["dog" if str(name).lower() == "dog" else "sheep" for name in ids]
+    roles = ["dog" if _DOG.fullmatch(str(name)) else "sheep" for name in ids]
     if "role" not in rows:
         return animal, ids, roles
     codes, raw = pd.factorize(rows["role"])
@@ -36,8 +39,8 @@ def find_animals(rows: pd.DataFrame) -> tuple[Array, list[Any], list[str]]:
 
 def choose_animals(
     names: list[str], roles: list[str], seen: Array, reading: Reading, notes: list[str]
-) -> tuple[list[int], bool]:
-    """The places of the sheep and then of the dog, and whether there is a dog."""
+) -> tuple[list[int], int]:
+    """The places of the sheep and then of the dogs, and how many are dogs."""
 
     def place(option: str, name: Any) -> int:
         if str(name) not in names:
@@ -45,9 +48,10 @@ def choose_animals(
             raise InputError(f"{option} must be {shown}, not {name!r}")
         return names.index(str(name))
 
-    if reading.dog is not None:
+    if reading.dog:
         roles = ["another dog" if role == "dog" else role for role in roles]
-        roles[place("dog", reading.dog)] = "dog"
+    for name in reading.dog:
+        roles[place("dog", name)] = "dog"
     for name in reading.exclude:
         roles[place("exclude", name)] = "excluded"
     roles = [
@@ -64,13 +68,11 @@ def choose_animals(
         if role not in ("sheep", "dog")
     ]
     listed = ", ".join(others if len(others) <= 10 else [*others[:10], "..."])
-    if len(dogs) > 1:
-        raise InputError(
-            f"there are several dogs, {', '.join(names[at] for at in dogs[:5])}; pick one with --dog"
-        )
+    dogs.sort(key=lambda at: reading.dog.index(names[at]) if reading.dog else at)
+    Range(0, MAX_DOGS).check("the number of dogs", len(dogs))
     if not sheep:
         raise InputError(f"no animal is left to be a sheep: {listed or 'there is only the dog'}")
     Range(1, MAX_SHEEP).check("the number of sheep", len(sheep))
     if others:
         notes.append(f"Left out {listed}.")
-    return sheep + dogs, bool(dogs)
+    return sheep + dogs, len(dogs)

@@ -1,1 +1,1 @@
-"""Our own formats, their versions, and the one way in which files are written."""
+"""Our own formats and their versions: saved runs, and folders of work that can be resumed."""

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from shepherdabm.core.checks import InputError
-from shepherdabm.storage.writing import recover
+from shepherdabm.files.writing import recover
 
 MAX_UNZIPPED = 10**9  # bytes
 MAX_RATIO, SMALL = 100, 10**7  # a run packs far less tightly, so only a small zip may do so

@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import Timeout
 
 from shepherdabm.core.checks import InputError
-from shepherdabm.storage.outputs import OutputFolder, Record, check_writable, read_record
-from shepherdabm.storage.writing import SCRATCH, clear, locked, whole_file
+from shepherdabm.files.outputs import OutputFolder, Record, check_writable, read_record
+from shepherdabm.files.writing import SCRATCH, clear, locked, whole_file
 
 FORMAT = 2
 PACKAGES = ("shepherdabm", "numpy")  # numpy's random streams may change from release to release

@@ -19,13 +19,13 @@ from shepherdabm.core.kinds import SITUATIONS, TRAITS, Weights
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.truth import Change, Truth
 from shepherdabm.core.world import World
+from shepherdabm.files.outputs import MAX_RECORD, OutputFolder, Record
+from shepherdabm.files.tables import write_table
+from shepherdabm.files.writing import is_interrupted
 from shepherdabm.observation import Report, observe
 from shepherdabm.observation.report import TABLES
 from shepherdabm.recognition.recogniser import MAX_BYTES, UNSAVED, Recogniser, load_recogniser
 from shepherdabm.storage.bundles import Read, open_bundle
-from shepherdabm.storage.outputs import MAX_RECORD, OutputFolder, Record
-from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import is_interrupted
 
 FORMAT = 2
 RECORD, RECOGNISER = "run.json", "recogniser.json"

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from shepherdabm.core.checks import InputError
-from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import whole_file
+from shepherdabm.files.tables import write_table
+from shepherdabm.files.writing import whole_file
 
 
 class Journal:

@@ -15,11 +15,11 @@ from shepherdabm.experiments.batches.job import TRACEBACK, Outcome, columns, fai
 from shepherdabm.experiments.batches.journal import Journal, is_finished
 from shepherdabm.experiments.batches.summary import summarise
 from shepherdabm.experiments.batches.sweep import Sweep, upgrade_plan
+from shepherdabm.files.tables import write_table
+from shepherdabm.files.writing import whole_file
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.herding.setup import read_setup
 from shepherdabm.storage.resumable import Resumable
-from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import whole_file
 from shepherdabm.workers.cluster import cluster, on_cluster
 from shepherdabm.workers.local import WorkerDied, as_finished
 

@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from shepherdabm.experiments.study import describing, learning, paper
 from shepherdabm.experiments.study.data import Plan, Tables
+from shepherdabm.files.tables import write_table
+from shepherdabm.files.writing import whole_file
 from shepherdabm.storage.resumable import Resumable
-from shepherdabm.storage.tables import write_table
-from shepherdabm.storage.writing import whole_file
 from shepherdabm.workers.local import WorkerDied, as_finished
 
 Task = Callable[[], Tables]

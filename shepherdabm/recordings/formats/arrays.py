@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from shepherdabm.core.checks import InputError
-from shepherdabm.recordings.clock import MAX_POSITIONS
 from shepherdabm.core.tracks import Tracks
+from shepherdabm.recordings.clock import MAX_POSITIONS
 
 
 def read(path: Path) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from typing import Any
 from uuid import uuid4
 
 from shepherdabm.core.checks import InputError
-from shepherdabm.storage.writing import SCRATCH, clear, whole_file, whole_set
+from shepherdabm.files.writing import SCRATCH, clear, whole_file, whole_set
 
 MAX_RECORD = 64 * 10**6  # bytes
 Record = dict[str, Any]
