@@ -226,7 +226,7 @@ def test_many_windows_in_a_pass_equal_one_at_a_time(estimator, n_sheep):
     points[:30, 0] = points[30, 0]
     points[40, 1] = points[62, -1] = np.nan
     settings = Settings(window=12, estimator=estimator)
-    together = sliding_markers(points[:, :-1], points[:, -1], 30 + 5j, settings)
+    together = sliding_markers(points[:, :-1], points[:, -1:], 30 + 5j, settings)
     alone = [markers_of(points[at : at + 12], estimator=estimator) for at in range(0, 59, 3)]
     assert_allclose(together, alone, atol=1e-10)
 

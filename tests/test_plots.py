@@ -4,6 +4,7 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib import pyplot
+from matplotlib.collections import PathCollection
 from PIL import Image
 
 from shepherdabm import Tracks, observe, plots
@@ -23,7 +24,8 @@ def draw_and_close():
 
 def test_plots_show_the_reports_values(herded):
     report, truth = herded.observer.report(), herded.truth
-    dots = plots.plot_field(report, 300, truth).collections[1]
+    drawn = plots.plot_field(report, 300, truth).collections
+    dots = next(each for each in drawn if isinstance(each, PathCollection))
     assert np.array_equal(dots.get_offsets(), herded.tracks.sheep[300])
     ribbons = plots.plot_situations(report, truth).images[0].get_array()
     assert np.array_equal(ribbons, [truth.situation_codes, report.findings.situation])

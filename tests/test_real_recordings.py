@@ -14,7 +14,7 @@ from shepherdabm import InputError, World, observe, read_tracks
 from shepherdabm.core.arrays import to_xy
 from shepherdabm.core.kinds import KINDS, SITUATIONS, TRAITS
 from shepherdabm.experiments.dog_controls import jitter
-from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
+from shepherdabm.recognition import TeamReader, load_recogniser
 
 FOLDER = Path(
     os.environ.get("SHEPHERDABM_RECORDINGS", Path(__file__).parents[2] / "shared/recordings")
@@ -55,7 +55,8 @@ def false_dogs(dog, centre, rng):
 def pairings(drives):
     """Each flock with its own dog, with false ones, and with that of every other drive."""
     rng = np.random.default_rng(0)
-    points = [drives[name].points()[:2] for name in sorted(drives)]
+    every = (drives[name].points() for name in sorted(drives))
+    points = [(sheep, dogs[:, 0]) for sheep, dogs, _ in every]
     for sheep, dog in points:
         yield "real", sheep, dog
         for name, false in false_dogs(dog, sheep[0].mean(), rng):
@@ -68,11 +69,11 @@ def pairings(drives):
 
 def situation_shares(drives, every=1, scale=1, **known):
     """For each kind of dog, the share of each situation after the first 5 s."""
-    rows, classifier, template = [], load_recogniser().situations, next(iter(drives.values()))
+    rows, classifier, template = [], load_recogniser().of_situations, next(iter(drives.values()))
     for name, sheep, dog in pairings(drives):
         sheep, dog = scale * sheep[::every], scale * dog[::every]
         tracks = replace(template, sheep=to_xy(sheep), dog=to_xy(dog), dt=0.1 * every, **known)
-        codes = classify_situations(SituationReader(tracks, 2).see(sheep, dog), classifier)
+        codes = TeamReader(tracks, 2, classifier).see(sheep, dog[:, None]).situation
         rows += [(name, SITUATIONS[code]) for code in codes[50 // every - 1 :]]
     shares = pd.crosstab(*map(pd.Series, zip(*rows, strict=True)), normalize="index")
     return shares.reindex(columns=SITUATIONS, fill_value=0)

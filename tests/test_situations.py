@@ -11,7 +11,7 @@ from shepherdabm.core.arrays import to_xy
 from shepherdabm.core.kinds import SITUATIONS
 from shepherdabm.experiments.dog_controls import CONTROLS, dog_controls, jitter
 from shepherdabm.herding.scoring import balanced_accuracy
-from shepherdabm.recognition import SituationReader, classify_situations, load_recogniser
+from shepherdabm.recognition import SituationReader, TeamReader, load_recogniser
 
 SQUARE = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 OPEN = World(fence=None, pen=None)
@@ -23,8 +23,8 @@ def tracks_of(sheep, dog, **known):
 
 def situations(tracks, scale=2):
     """Of the step into each frame after the first."""
-    seen = SituationReader(tracks, scale).see(*tracks.points()[:2])
-    return np.array(SITUATIONS)[classify_situations(seen, load_recogniser().situations)]
+    reader = TeamReader(tracks, scale, load_recogniser().of_situations)
+    return np.array(SITUATIONS)[reader.see(*tracks.points()[:2]).situation]
 
 
 def herding(words):
@@ -158,7 +158,7 @@ def test_the_controls_of_the_accuracy_table():
 @pytest.mark.parametrize("known", [{}, {"world": None, "goal": None}])
 def test_a_frame_at_a_time_is_the_same_as_all_at_once(herded, known):
     rng, tracks = np.random.default_rng(0), replace(herded.tracks, **known)
-    sheep, dog = (points.copy() for points in tracks.points()[:2])
+    sheep, dog = tracks.points()[0].copy(), tracks.points()[1][:, 0].copy()
     dog[300:380] = dog[300]
     dog[:3] = dog[100:110] = sheep[200:203] = sheep[rng.random(sheep.shape) < 0.02] = np.nan
     whole, reader = SituationReader(tracks, 2).see(sheep, dog), SituationReader(tracks, 2)

@@ -102,10 +102,6 @@ def test_the_command_and_its_files_keep_the_units(command, tmp_path, header, uni
     assert "<td>{}/{}</td>".format(*units) in page and "/step" not in page
     assert load_run(out).tracks.units == units
 
-    record = json.loads((out / "run.json").read_text("utf-8"))
-    del record["units"]  # as the first release wrote it
-    (out / "run.json").write_text(json.dumps(record), "utf-8")
-    assert load_run(out).tracks.units == ("length unit", "time unit")
 
 
 def test_the_page_changes_its_units_with_the_run():

@@ -12,7 +12,8 @@ import pytest
 
 from shepherdabm import InputError
 from shepherdabm.workers import cluster as clusters
-from shepherdabm.workers.local import cluster, in_parallel, on_cluster
+from shepherdabm.workers.cluster import cluster, on_cluster
+from shepherdabm.workers.local import in_parallel
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 
