@@ -65,6 +65,10 @@ def test_evaluation_gives_every_measure_on_unseen_seeds(command, monkeypatch):
     status, out, _ = command("evaluate", "--seeds", 1)
     rows = [line.split(" | ") for line in out.splitlines()[2 : 2 + len(evaluation.MEASURES)]]
     assert status == 0
-    for _, target, result, *_ in rows:
+    for measure, target, result, *_ in rows:
+        if not result:  # a share of no labels, where abstaining is right
+            assert measure.endswith("0.9 or more, with half the flock untracked")
+            continue
         share = float(result.removesuffix("%"))
-        assert share < 10 if target.startswith("≤") else share > 80
+        # Rows with no target count the time before there is evidence as wrong.
+        assert share < 10 if target.startswith("≤") else share > (80 if target else 50), measure

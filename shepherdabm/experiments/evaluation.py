@@ -38,6 +38,8 @@ OTHER_MIXES = (
     "A2:1, A4:2, A6:1",
 )
 STRANGERS = ("stranger(2.5, 1, 2.5, 1):1, A7:4", "stranger(2.5, 1, 2.5, 1):1")
+NEW_LAYOUTS = ("gate", "obstacles", "mid_pen")  # training saw none of them, and only one dog
+WEIGHTS_AT = 1000  # the step at which estimates are scored
 MEASURES = {  # what is measured, and its target
     "type": ("type, from a sheep's 50th reacting step", "≥ 99%"),
     "uncrowded too": ("the same, with A5 and A7 that have hardly been crowded", ""),
@@ -59,6 +61,11 @@ MEASURES = {  # what is measured, and its target
     "100 sheep": ("type, with 100 sheep", "≥ 97%"),
     "other mix": ("type, in mixes outside the eleven", "≥ 97%"),
     "no scenario": ("scenario of those mixes is none", ""),
+    **{layout: (f"type, with three dogs in {layout}", "≥ 97%") for layout in NEW_LAYOUTS},
+    **{
+        f"team {trait}": (f"median error of {trait.replace('_', ' ')} in those runs", "≤ 5%")
+        for trait in TRAITS
+    },
     "noise 0.1": ("type, with 0.1 m of noise", "≥ 90%"),
     "noise 0.3": ("labels given, with 0.3 m of noise", "≥ 95%"),
     "too few": ("labels given, assuming 5 neighbours for 12", "≥ 95%"),
@@ -146,6 +153,7 @@ def _trial(
 
     results = [scenario, *_clean(scores), *_alone(model, settings), *_degraded(model, settings)]
     results += [*_changes(flock, seed, settings), *_situations(model, flock, seed)]
+    results += _teams(flock, seed, settings)
     controls = dog_controls.dog_controls(model) | sheep_controls.sheep_controls(model, settings)
     results += [Result(row, share, np.nan) for row, share in controls.items()]
     for n_sheep in (10, 100):
@@ -181,11 +189,24 @@ def _clean(scores: Scores) -> Iterator[Result]:
         (report.scenarios["mixed"] == (len(set(scores.true[0])) > 1)).fillna(False).to_numpy(bool)
     )
     yield Result("mixed", mean(mixed[scores.flock_scored]), mean(scores.flock_scored))
-    estimates = report.findings.traits[report.window_ends <= 1000][-1, :, 0]
+    yield from _weights(scores)
+
+
+def _weights(scores: Scores, prefix: str = "") -> Iterator[Result]:
+    """The median sheep's relative errors. A weight that is not given is wholly wrong."""
+    report = scores.report
+    estimates = report.findings.traits[report.window_ends <= WEIGHTS_AT][-1, :, 0]
     errors = np.nan_to_num(np.abs(estimates / scores.truth.birth_weights - 1), nan=1)
-    yield from (
-        Result(trait, error, 1) for trait, error in zip(TRAITS, np.median(errors, 0), strict=True)
-    )
+    for trait, error in zip(TRAITS, np.median(errors, axis=0), strict=True):
+        yield Result(prefix + trait, error, 1)
+
+
+def _teams(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result]:
+    for layout in NEW_LAYOUTS:
+        model = _run(flock, seed, layout=layout, n_dogs=3, max_steps=WEIGHTS_AT, **settings)
+        scores = Scores(model.observer.report(), model.truth)
+        yield _type(layout, scores)
+        yield from _weights(scores, "team ")
 
 
 def _alone(model: ShepherdModel, settings: dict[str, Any]) -> Iterator[Result]:
