@@ -1,9 +1,12 @@
 """The seven sheep types and eleven scenarios of Hepworth et al., *Swarm Analytics*."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
+from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Range
 
 UNKNOWN = "unknown"  # there is too little evidence to say
@@ -67,13 +70,14 @@ def describe(label: str) -> str:
     return f"{NAMES[label]} ({label})" if label in NAMES else label
 
 
-def team_situation(dogs: Sequence[int]) -> int:
-    """From each dog's. One dog at work is enough, and a tie counts as collecting."""
-    if len(dogs) == 1:
-        return dogs[0]
-    if COLLECTING in dogs or DRIVING in dogs:
-        return COLLECTING if dogs.count(COLLECTING) >= dogs.count(DRIVING) else DRIVING
-    return min(dogs, key=(FINISHED, APPROACHING, UNSEEN, IDLE).index)
+def team_situation(dogs: Array) -> Array:
+    """From each dog's, as (T, D). One dog at work is enough, and a tie counts as collecting."""
+    if dogs.shape[1] == 1:
+        return dogs[:, 0].astype(np.int8)
+    order = np.array([COLLECTING, DRIVING, FINISHED, APPROACHING, UNSEEN, IDLE], np.int8)
+    votes = (dogs[..., None] == order).sum(axis=1)
+    votes[:, 0] *= votes[:, 0] >= votes[:, 1]
+    return order[(votes > 0).argmax(axis=1)]
 
 
 def share_out(shares: Mapping[Key, float], n_sheep: int) -> dict[Key, int]:

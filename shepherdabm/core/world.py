@@ -71,8 +71,14 @@ class World(Constants):
     def in_pen(self, points: Array) -> Array:
         if self.pen is None:
             return np.zeros(points.shape, bool)
-        x, y, radius = self.pen
-        return np.abs(points - complex(x, y)) <= radius
+        centre, radius = self._pen
+        return np.abs(points - centre) <= radius
+
+    @cached_property
+    def _pen(self) -> tuple[Array, Array]:
+        """As arrays, which NumPy takes more quickly than Python's numbers."""
+        x, y, radius = self.pen or (0, 0, 0)
+        return np.array(complex(x, y)), np.array(radius)
 
 
 def goal_circle(goal: complex | None, world: World | None) -> tuple[float, float, float] | None:

@@ -95,7 +95,9 @@ class Dog(Member):
 
     @point.setter
     def point(self, point: complex) -> None:
-        self.model.state.dogs[self.index] = point
+        dogs = self.model.state.dogs.copy()  # the tracks keep the old ones
+        dogs[self.index] = point
+        self.model.state = self.model.state._replace(dogs=dogs)
 
     @property
     def position(self) -> Array:
@@ -116,8 +118,8 @@ class Dog(Member):
         """Its mode and the point to run to, given the free sheep. It finds its own way there."""
         return collect_or_drive(flock, self.goal, self.flock_radius, self.world)
 
-    def decide(self, flock: Array, wobble: complex) -> tuple[int, str, complex, complex]:
-        """Its situation, mode, aim and move. `wobble` is a random unit direction."""
+    def decide(self, flock: Array, wobble: complex) -> tuple[tuple[int, str, complex], complex]:
+        """Its situation, mode and aim, and its move. `wobble` is a random unit direction."""
         mode, aim = self.aim(flock)
         if not (isinstance(mode, str) and isfinite(aim)):
             raise InputError(
@@ -139,7 +141,7 @@ class Dog(Member):
             situation = IDLE
         elif situation != IDLE and abs(from_nearest) >= world.sensing_radius:
             situation = APPROACHING
-        return situation, mode, aim, move
+        return (situation, mode, aim), move
 
 
 DOG_TYPES["Dog"] = Dog

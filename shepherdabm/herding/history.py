@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shepherdabm.core.arrays import GrowingArray
+from shepherdabm.core.arrays import Array, GrowingArray
 from shepherdabm.core.truth import Change
 
 COLLECT_EVERY = 50_000_000  # bytes
@@ -17,29 +17,43 @@ class Positions:
     """Every frame so far, which is all that the observer is given."""
 
     def __init__(self, n_sheep: int, n_dogs: int) -> None:
-        self.sheep, self.dogs = GrowingArray((n_sheep,), complex), GrowingArray((n_dogs,), complex)
+        self._sheep = GrowingArray((n_sheep,), complex)
+        self._dogs = GrowingArray((n_dogs,), complex)
+        self.latest: list[tuple[Array, Array]] = []  # frames that are not in the arrays yet
         # A Mesa model refers to itself, so only the garbage collector frees a finished run. That
         # counts objects, not bytes, and would let a batch fill gigabytes before it looked.
         if GrowingArray.allocated > COLLECT_EVERY:
             GrowingArray.allocated = 0
             gc.collect()
 
+    def arrays(self) -> tuple[Array, Array]:
+        """(T, N) sheep and (T, D) dogs."""
+        if self.latest:
+            sheep, dogs = zip(*self.latest, strict=True)
+            self._sheep.extend(sheep)
+            self._dogs.extend(dogs)
+            self.latest.clear()
+        return self._sheep.array, self._dogs.array
+
 
 class Intentions:
-    """The situation in every frame so far, and each dog's mode and aim."""
+    """Each dog's situation, mode and aim in every frame so far."""
 
     def __init__(self, n_dogs: int) -> None:
-        self.situations = GrowingArray((), np.int8)
+        self.situations = GrowingArray((n_dogs,), np.int8)
         self.modes, self.aims = GrowingArray((n_dogs,), np.int32), GrowingArray((n_dogs,), complex)
         self.mode_codes: dict[str, int] = {}
-        self.latest: list[tuple[int, Any, Any]] = []  # frames that are not in the arrays yet
+        self.latest: list[tuple[int, str, complex]] = []  # by frame and dog; not in the arrays yet
+        self._shape = -1, n_dogs
 
     def file_latest(self) -> None:
         if self.latest:
-            (situations, modes, aims), codes = zip(*self.latest, strict=True), self.mode_codes
-            self.situations.extend(situations)
-            self.modes.extend([[codes.setdefault(mode, len(codes)) for mode in m] for m in modes])
-            self.aims.extend(aims)
+            situations, modes, aims = zip(*self.latest, strict=True)
+            for mode in dict.fromkeys(modes):
+                self.mode_codes.setdefault(mode, len(self.mode_codes))
+            self.situations.extend(np.reshape(situations, self._shape))
+            self.modes.extend(np.reshape([*map(self.mode_codes.get, modes)], self._shape))
+            self.aims.extend(np.reshape(aims, self._shape))
             self.latest.clear()
 
 

@@ -138,10 +138,10 @@ class ShepherdModel(mesa.Model):
         self.dog = self.dogs[0]
 
         self._positions, self._intentions = Positions(len(sheep), len(dogs)), Intentions(len(dogs))
-        self._record_positions()
+        self._positions.latest.append((sheep, dogs))
         self.observer = Observer(self, self._positions)
         self._drawn: list[Any] = []
-        self._intentions.latest.append(self._decide([0j] * self.n_dogs)[:3])
+        self._intentions.latest += self._decide([0j] * self.n_dogs)[0]
 
     def step(self) -> None:
         """Everyone decides from where everyone is, then everyone moves."""
@@ -150,20 +150,21 @@ class ShepherdModel(mesa.Model):
             return
         if not self._drawn:
             self._prepare()
-        draws, wobbles = self._drawn[-1]
-        self.log.from_outside = False
+        (draws, wobbles), log = self._drawn[-1], self.log
+        log.from_outside = False
         try:
-            situation, modes, aims, moves = self._decide(wobbles)
-            self.state = step(self.state, moves, self.weights, self.world, draws, self._own_rules)
+            intentions, moves = self._decide(wobbles)
+            state = step(self.state, moves, self.weights, self.world, draws, self._own_rules)
         finally:
-            self.log.from_outside = True
+            log.from_outside = True
         self._drawn.pop()
 
-        self.tick = self.log.tick = self.tick + 1
-        arrived = has_arrived(self.state, self.dog.goal, self.world)
-        self._record_positions()
-        self._intentions.latest.append((FINISHED if arrived else situation, modes, aims))
-        if self.log.waiting:
+        log.tick += 1
+        self.__dict__.update(state=state, tick=log.tick)  # twice as quick as `__setattr__`
+        self._positions.latest.append((state.sheep, state.dogs))
+        self._intentions.latest += intentions
+        arrived = has_arrived(state, self.dog.goal, self.world)
+        if log.waiting:
             self._make_due_changes()
         if arrived or self.tick >= self.max_steps:
             self.succeeded, self.running = bool(arrived), False
@@ -195,8 +196,11 @@ class ShepherdModel(mesa.Model):
         """What the observer cannot see, for scoring and display."""
         intentions, mix = self._intentions, self.setup.mix
         intentions.file_latest()
+        situations = team_situation(intentions.situations.array)
+        if self.succeeded:
+            situations[-1] = FINISHED
         return Truth(
-            situation_codes=intentions.situations.array,
+            situation_codes=situations,
             dog_aims=to_xy(intentions.aims.array),
             mode_codes=intentions.modes.array,
             mode_names=tuple(intentions.mode_codes),
@@ -251,16 +255,15 @@ class ShepherdModel(mesa.Model):
         self._intentions.file_latest()
         self.observer.keep_up()
 
-    def _decide(self, wobbles: list[complex]) -> tuple[int, Any, Any, Any]:
-        """The team's situation, and each dog's mode, aim and move."""
+    def _decide(self, wobbles: list[complex]) -> tuple[list[Any], list[complex]]:
+        """Each dog's situation, mode and aim, and each dog's move."""
         flock = self.state.sheep[~self.state.penned]  # a copy, so that no dog can move a sheep
-        decisions = [dog.decide(flock, wobbles[dog.index]) for dog in self.dogs]
-        situations, modes, aims, moves = zip(*decisions, strict=True)
-        return team_situation(situations), modes, aims, moves
-
-    def _record_positions(self) -> None:
-        self._positions.sheep.append(self.state.sheep)
-        self._positions.dogs.append(self.state.dogs)
+        intentions, moves = [], []
+        for dog in self.dogs:
+            intention, move = dog.decide(flock, wobbles[dog.index])
+            intentions.append(intention)
+            moves.append(move)
+        return intentions, moves
 
     def _make_due_changes(self) -> None:
         waiting = self.log.waiting

@@ -44,7 +44,7 @@ class Observer(Member):
 
     @property
     def tracks(self) -> Tracks:
-        sheep, dogs = to_xy(self._positions.sheep.array), to_xy(self._positions.dogs.array)
+        sheep, dogs = map(to_xy, self._positions.arrays())
         return Tracks(sheep, dogs, (self.goal.real, self.goal.imag), world=self.world)
 
     @property
@@ -68,13 +68,14 @@ class Observer(Member):
 
     def keep_up(self) -> None:
         """Work off the frames that wait, if they are many, so that no reader waits for long."""
+        sheep, _ = self._positions.arrays()
         if self._analysis is not None:
-            n_waiting = len(self._positions.sheep) - self._analysis.n_frames
+            n_waiting = len(sheep) - self._analysis.n_frames
             if n_waiting * self._analysis.n_sheep > MOST_WAITING:
                 self._catch_up()
 
     def _catch_up(self) -> Analysis:
         if self._analysis is None:
             self._analysis = Analysis(self.tracks, self.settings)
-        self._analysis.update(self._positions.sheep.array, self._positions.dogs.array)
+        self._analysis.update(*self._positions.arrays())
         return self._analysis

@@ -31,7 +31,7 @@ class TeamReader:
         """Take in T new frames. The (T + 1, N) and (T + 1, D) points start with the frame before."""
         each = [reader.see(sheep, dog) for reader, dog in zip(self._readers, dogs.T, strict=True)]
         codes = np.array([classify_situations(seen, self._classifier) for seen in each])
-        situation = np.array([team_situation(frame) for frame in codes.T.tolist()], np.int8)
+        situation = team_situation(codes.T)
         dog = (codes == situation).argmax(axis=0)
         conduct = np.array([seen.conduct for seen in each])[dog, np.arange(len(dog))]
         return TeamSeen(

@@ -52,10 +52,11 @@ class Square(Ground):
     def __init__(self, side: float) -> None:
         self.side, self.fence = side, ((0.0, 0.0), (side, 0.0), (side, side), (0.0, side))
         self.region = shapely.Polygon(self.fence)
+        self._low, self._high = np.array(0.0), np.array(side)  # quicker than Python's numbers
 
     def slide(self, start: Array, end: Array) -> Array:
         xy = end.view(float)
-        np.minimum(np.maximum(xy, 0.0, out=xy), self.side, out=xy)
+        np.minimum(np.maximum(xy, self._low, out=xy), self._high, out=xy)
         return end
 
     def clear(self, points: Array, margin: float = 0.0) -> Array:
