@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -71,14 +72,19 @@ class World(Constants):
     def in_pen(self, points: Array) -> Array:
         if self.pen is None:
             return np.zeros(points.shape, bool)
-        centre, radius = self._pen
-        return np.abs(points - centre) <= radius
+        return np.abs(points - self.arrays.pen_centre) <= self.arrays.pen_radius
 
     @cached_property
-    def _pen(self) -> tuple[Array, Array]:
-        """As arrays, which NumPy takes more quickly than Python's numbers."""
+    def arrays(self) -> SimpleNamespace:
+        """What every step needs, as arrays: NumPy takes twice as long over a Python number."""
         x, y, radius = self.pen or (0, 0, 0)
-        return np.array(complex(x, y)), np.array(radius)
+        return SimpleNamespace(
+            separation_radius=np.array(self.separation_radius),
+            sensing_radius=np.array(self.sensing_radius),
+            inertia=np.array(complex(self.inertia)),
+            pen_centre=np.array(complex(x, y)),
+            pen_radius=np.array(radius),
+        )
 
 
 def goal_circle(goal: complex | None, world: World | None) -> tuple[float, float, float] | None:
@@ -100,8 +106,11 @@ def _fence(given: Any) -> float | Corners | None:
 def _obstacles(given: Any) -> tuple[Corners, ...]:
     if isinstance(given, str) or not hasattr(given, "__len__"):
         raise InputError(f"obstacles must be a list of polygons, not {given!r:.80}")
-    check_corners(len(given))
-    return tuple(to_corners(f"obstacle {at}", each) for at, each in enumerate(given, start=1))
+    obstacles, count = [], 0
+    for at, each in enumerate(given, start=1):
+        obstacles.append(to_corners(f"obstacle {at}", each))
+        check_corners(count := count + len(obstacles[-1]))
+    return tuple(obstacles)
 
 
 def _pen(given: Any) -> tuple[float, float, float] | None:

@@ -3,20 +3,15 @@
 from typing import Any
 
 from shepherdabm.core.arrays import TINY
+from shepherdabm.core.world import World
 
 NEAR = 3  # times r_a: a dog this close to a sheep comes no closer
 
 
-def dog_move(
-    to_aim: Any,
-    from_nearest: Any,
-    wobble: Any,
-    *,
-    speed: Any,
-    steps_back: Any,
-    separation_radius: float,
+def dog_direction(
+    to_aim: Any, from_nearest: Any, wobble: Any, steps_back: Any, world: World
 ) -> Any:
-    """A dog's move: toward its aim, or beside a sheep either straight back or none.
+    """Toward its aim or, beside a sheep, either straight back or nowhere. Its length is 1 or 0.
 
     The arguments are numbers for one dog, or arrays for many.
 
@@ -26,8 +21,6 @@ def dog_move(
         wobble: A random direction, as long as the dog's noise.
     """
     gap, onward = abs(from_nearest), to_aim / (abs(to_aim) + TINY) + wobble
-    far = gap >= NEAR * separation_radius
-    direction = onward / (abs(onward) + TINY) * far + from_nearest / (gap + TINY) * (
-        steps_back > far
-    )
-    return speed * direction
+    far = gap >= NEAR * world.separation_radius
+    retreats = steps_back > far
+    return onward / (abs(onward) + TINY) * far + from_nearest / (gap + TINY) * retreats

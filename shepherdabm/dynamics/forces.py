@@ -14,6 +14,7 @@ from shepherdabm.core.world import World
 
 BERTH = 5  # times r_a: how far a flock is driven wide of a corner
 TREE_FROM = 160  # sheep; in a smaller flock it is quicker to measure every pair
+_NEARLY_ZERO = np.array(-TINY)
 
 
 class Forces(NamedTuple):
@@ -30,10 +31,10 @@ def directions(flock: Array, dogs: Array, world: World, out_of_play: Array | Non
 
     Sheep that are out of play, because they are penned or missing, neither feel nor exert any.
     """
-    n_neighbours, radius = world.neighbours(flock.shape[-1]), world.separation_radius
+    n_neighbours, radius = world.neighbours(flock.shape[-1]), world.arrays.separation_radius
     if dogs.shape[-1] == 1:  # the same as below, in a third of the time
         away = flock - dogs
-        senses = np.abs(away) < world.sensing_radius
+        senses = abs(away) < world.arrays.sensing_radius
     else:
         each = flock[..., None] - dogs[..., None, :]
         near = np.abs(each) < world.sensing_radius
@@ -46,9 +47,8 @@ def directions(flock: Array, dogs: Array, world: World, out_of_play: Array | Non
         for free in _with_as_many(in_play := ~out_of_play):
             pull[free], push[free] = _pull_and_push(flock[free], n_neighbours, radius)
         senses &= in_play
-    if np.count_nonzero(senses) < senses.size:
-        aloof = ~senses
-        pull[aloof] = away[aloof] = 0
+    aloof = ~senses
+    pull[aloof] = away[aloof] = 0j
     return Forces(np.sign(pull), np.sign(push), np.sign(away), senses)
 
 
@@ -81,7 +81,7 @@ def _with_as_many(free: Array) -> list[Any]:
     ]
 
 
-def _pull_and_push(flock: Array, n_neighbours: int, radius: float) -> tuple[Array, Array]:
+def _pull_and_push(flock: Array, n_neighbours: int, radius: Array) -> tuple[Array, Array]:
     """Sums of the offsets to the nearest neighbours, and of unit offsets from the close ones."""
     m = flock.shape[-1]
     n_neighbours = min(n_neighbours, m - 1)
@@ -101,20 +101,20 @@ def _pull_and_push(flock: Array, n_neighbours: int, radius: float) -> tuple[Arra
 
 
 def _by_distances(
-    own: Array, flock: Array, n_neighbours: int, radius: float
+    own: Array, flock: Array, n_neighbours: int, radius: Array
 ) -> tuple[Array, Array]:
     offset = flock[..., None, :] - own[..., None]  # (..., own, other); zero from oneself
-    distance = np.abs(offset)
+    distance = abs(offset)
     ordered = distance.copy()
     ordered.sort()
     nearest = distance <= ordered[..., n_neighbours, None]
     pull, close = np.vecdot(nearest, offset), distance < radius
     if np.count_nonzero(close) == own.size:  # each is close only to itself
         return pull, np.zeros(own.shape, complex)
-    return pull, np.vecdot(close / (-TINY - distance), offset)
+    return pull, np.vecdot(close / (_NEARLY_ZERO - distance), offset)
 
 
-def _by_tree(flock: Array, n_neighbours: int, radius: float) -> tuple[Array, Array]:
+def _by_tree(flock: Array, n_neighbours: int, radius: Array) -> tuple[Array, Array]:
     tree = KDTree(to_xy(flock), balanced_tree=False, compact_nodes=False)
     _, nearest = tree.query(tree.data, n_neighbours + 1)
     pull = (flock[nearest.reshape(len(flock), -1)] - flock[:, None]).sum(axis=1)

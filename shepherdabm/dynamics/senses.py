@@ -41,7 +41,10 @@ class Senses(NamedTuple):
         """The mean heading of its n nearest free neighbours, which is shorter if they disagree."""
         count, xy = min(self.n_neighbours, len(self.position) - 1), to_xy(self.position)
         nearest = KDTree(xy).query(xy, count + 1)[1].reshape(len(xy), -1)
-        return self.heading[nearest[:, 1:]].sum(axis=1) / max(count, 1)
+        # Of sheep on one point any may come first, so each is taken out of its list by name.
+        itself = nearest == np.arange(len(xy))[:, None]
+        itself[:, -1] |= ~itself.any(axis=1)
+        return (self.heading[nearest] * ~itself).sum(axis=1) / max(count, 1)
 
 
 def steer(senses: Any, weights: Weights) -> Array:

@@ -53,7 +53,7 @@ def step(
 
     Args:
         moves: (..., D) the dogs' displacements, before any wall stops them.
-        weights: A (..., N) array of each.
+        weights: A (..., N) array of each. Complex arrays save NumPy from converting them.
         own_rules: Rules that replace `steer`, each with a (..., N) mask of its sheep.
     """
     (sheep, heading, penned, dogs), (noise, grazes) = state, draws
@@ -62,13 +62,13 @@ def step(
     if own_rules:
         for rule, members in own_rules.items():
             _follow(rule, members, wish, state, forces, weights, world)
-    wish += world.inertia * heading
+    wish += world.arrays.inertia * heading
     wish += noise
 
     if np.count_nonzero(forces.senses_dog) == sheep.size:  # as mostly, so all of them walk
         heading, speed = np.sign(wish), weights.speed
     else:
-        walks = np.logical_or(forces.senses_dog | (grazes & ~penned), forces.from_neighbours)
+        walks = np.logical_or(forces.senses_dog | (grazes > penned), forces.from_neighbours)
         heading, speed = np.sign(wish, out=heading.copy(), where=walks), weights.speed * walks
 
     n_sheep, start = sheep.shape[-1], np.concatenate((sheep, dogs), -1)
@@ -80,9 +80,8 @@ def step(
 def has_arrived(state: State, goal: complex, world: World) -> Any:
     """For each flock: all are penned or, with no pen, the centre is near the goal."""
     if world.goal_radius is None:
-        if state.penned.ndim == 1:
-            return np.count_nonzero(state.penned) == len(state.penned)  # thrice as quick as `all`
-        return state.penned.all(axis=-1)
+        first = state.penned.ndim > 1 or state.penned.item(0)  # a tenth of the time of `all`
+        return first and state.penned.all(axis=-1)
     centre = np.add.reduce(state.sheep, axis=-1) / state.sheep.shape[-1]
     return abs(centre - goal) <= world.goal_radius
 
@@ -103,7 +102,7 @@ def _follow(
         if members[free].any():
             seen = [values[free] for values in (*forces, state.sheep, state.heading)]
             senses = Senses._make([*seen, state.dogs[flock].copy(), n_neighbours])
-            own = rule(senses, Weights._make([weight[free] for weight in weights]))
+            own = rule(senses, Weights._make([weight[free].real for weight in weights]))
             wish[free] = np.where(members[free], own, wish[free])
     if not np.isfinite(wish).all():
         raise InputError(f"{rule.__qualname__} gave a direction that is not finite")

@@ -12,12 +12,17 @@ from shepherdabm.core.layout import Layout
 from shepherdabm.core.parameters import STEP_BACK, STRENGTH, WHEN_NEAR
 from shepherdabm.core.tracks import dog_names
 from shepherdabm.core.world import World
-from shepherdabm.dynamics import dog_move
+from shepherdabm.dynamics import dog_direction
 from shepherdabm.herding.member import Member
 from shepherdabm.tactics import Belief, collect_or_drive
 
 DOG_TYPES: dict[str, type["Dog"]] = {}  # by name, so that text can stand for them
 CODES = {name: SITUATIONS.index(name) for name in ("approaching", "collecting", "driving", "idle")}
+
+
+def keyword(parameter: str) -> str:
+    """The model's keyword for one of a dog's parameters."""
+    return parameter if parameter == "flock_radius_factor" else f"dog_{parameter}"
 
 
 class Dog(Member):
@@ -52,8 +57,11 @@ class Dog(Member):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        for parent in cls.__mro__[1:]:
-            cls.parameters = vars(parent).get("parameters", {}) | cls.parameters
+        for name in ("parameters", "modes"):  # a subclass adds to its parents'
+            if not isinstance(getattr(cls, name), dict):
+                raise InputError(f"{cls.__name__}.{name} must be a dict, with their names as keys")
+            for parent in cls.__mro__[1:]:
+                setattr(cls, name, vars(parent).get(name, {}) | getattr(cls, name))
         cls.check_type()
         DOG_TYPES[cls.__name__] = cls
 
@@ -62,7 +70,14 @@ class Dog(Member):
         place = {"index": index, "label": dog_names(index + 1)[-1], "goal": setup.goal}
         super().__init__(model, layout=setup.layout, world=setup.world, **place)
         self.__dict__.update(setup.team[index].values)
+        for name, value in setup.team[index].values.items():
+            self.on_change(name, value)
         self.point = point
+
+    def on_change(self, name: str, value: Any) -> None:
+        """The model's keyword reads as the value of the first dog that has it."""
+        if not any(name in dog.parameters for dog in self.model.dogs[: self.index]):
+            vars(self.model)[keyword(name)] = value
 
     @classmethod
     def check_type(cls) -> dict[str, Any]:
@@ -120,24 +135,19 @@ class Dog(Member):
 
     def decide(self, flock: Array, wobble: complex) -> tuple[tuple[int, str, complex], complex]:
         """Its situation, mode and aim, and its move. `wobble` is a random unit direction."""
-        mode, aim = self.aim(flock)
+        mode, aim = self.aim(flock.copy())  # which a tactic may then change
         if not (isinstance(mode, str) and isfinite(aim)):
             raise InputError(
                 f"{type(self).__name__}.aim must give the name of a mode and a finite point, "
                 f"not {mode!r} and {aim!r}"
             )
-        point, world = self.point, self.world
-        from_nearest = point - flock.item(np.abs(flock - point).argmin())
-        move = dog_move(
-            world.ground.towards(point, aim) - point,
-            from_nearest,
-            self.noise * wobble,
-            speed=self.speed,
-            steps_back=self.when_near == STEP_BACK,
-            separation_radius=world.separation_radius,
-        )
+        point, world, speed = self.point, self.world, self.speed
+        to_aim = world.ground.towards(point, aim) - point
+        from_nearest = point - flock.item(abs(flock - point).argmin())
+        steps_back, wobble = self.when_near == STEP_BACK, self.noise * wobble
+        move = speed * dog_direction(to_aim, from_nearest, wobble, steps_back, world)
         situation = CODES.get(self.modes.get(mode, mode), UNSEEN)
-        if self.speed == 0:
+        if speed == 0:
             situation = IDLE
         elif situation != IDLE and abs(from_nearest) >= world.sensing_radius:
             situation = APPROACHING

@@ -29,9 +29,9 @@ class Positions:
     def arrays(self) -> tuple[Array, Array]:
         """(T, N) sheep and (T, D) dogs."""
         if self.latest:
-            sheep, dogs = zip(*self.latest, strict=True)
-            self._sheep.extend(sheep)
-            self._dogs.extend(dogs)
+            sheep, dogs = map(np.concatenate, zip(*self.latest, strict=True))
+            self._sheep.extend(sheep.reshape(len(self.latest), -1))
+            self._dogs.extend(dogs.reshape(len(self.latest), -1))
             self.latest.clear()
         return self._sheep.array, self._dogs.array
 

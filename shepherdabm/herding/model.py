@@ -16,7 +16,7 @@ from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.truth import Change, Truth
 from shepherdabm.dynamics import State, has_arrived, step
-from shepherdabm.herding.dog import Dog
+from shepherdabm.herding.dog import Dog, keyword
 from shepherdabm.herding.history import ChangeLog, Intentions, Positions
 from shepherdabm.herding.observer import Observer
 from shepherdabm.herding.scoring import SCORES, Scores
@@ -24,7 +24,6 @@ from shepherdabm.herding.setup import NAMES, read_setup, weight_names
 from shepherdabm.herding.sheep import Sheep
 from shepherdabm.herding.space import Space
 from shepherdabm.herding.streams import AHEAD, Streams, read_seed
-from shepherdabm.herding.team import keyword
 
 OUTCOMES = {True: "success", False: "step limit", None: "unfinished"}
 FIXED = {*NAMES, "run_seed", "observed", "setup", "world", "sheep", "dogs", "observer"}
@@ -122,7 +121,7 @@ class ShepherdModel(mesa.Model):
         self.types = [in_order[place] for place in order]
         at_birth = {each: setup.weights_of(each) for each in setup.mix}
         self._birth_weights = np.array([at_birth[each] for each in self.types])
-        self.weights = Weights(*self._birth_weights.T.copy())  # each an array over the sheep
+        self._weights = Weights(*self._birth_weights.T.astype(complex, order="C"))
         self._own_rules = {
             rule: np.array([each.cls.steer is rule for each in self.types])
             for rule in dict.fromkeys(each.cls.steer for each in self.types if each.has_own_rule)
@@ -154,7 +153,7 @@ class ShepherdModel(mesa.Model):
         log.from_outside = False
         try:
             intentions, moves = self._decide(wobbles)
-            state = step(self.state, moves, self.weights, self.world, draws, self._own_rules)
+            state = step(self.state, moves, self._weights, self.world, draws, self._own_rules)
         finally:
             log.from_outside = True
         self._drawn.pop()
@@ -185,6 +184,11 @@ class ShepherdModel(mesa.Model):
     @property
     def outcome(self) -> str:
         return OUTCOMES[self.succeeded]
+
+    @property
+    def weights(self) -> Weights:
+        """Each is an array over the sheep."""
+        return Weights(*(each.real for each in self._weights))
 
     @property
     def tracks(self) -> Tracks:
@@ -252,7 +256,8 @@ class ShepherdModel(mesa.Model):
         """What is quicker done once for many steps."""
         self.setup.check_size(min(self.tick + AHEAD, self.max_steps))
         self._drawn = self._streams.draw_ahead()
-        self._intentions.file_latest()
+        if len(self._intentions.latest) > 1000:
+            self._intentions.file_latest()
         self.observer.keep_up()
 
     def _decide(self, wobbles: list[complex]) -> tuple[list[Any], list[complex]]:

@@ -12,7 +12,7 @@ def collect_or_drive(
 ) -> tuple[str, complex]:
     """Fetch the furthest sheep if it is beyond the flock radius, and otherwise drive them all."""
     centre = complex(np.add.reduce(flock)) / len(flock)
-    stray = flock.item(np.abs(flock - centre).argmax())
+    stray = flock.item(abs(flock - centre).argmax())
     if abs(stray - centre) > flock_radius:
         return "collecting", collecting_point(centre, stray, world.separation_radius)
     return "driving", driving_point(centre, goal, len(flock), world.separation_radius, world.ground)
