@@ -124,9 +124,10 @@ def recognition():
     ends = settings.window_ends(tracks.n_frames) + 1
 
     def live():
-        analysis = Analysis(20, goal, tracks.world, settings)
+        analysis = Analysis(tracks, settings)
         return lambda: [
-            (analysis.update(sheep[:end], dog[:end]), analysis.labels()) for end in ends
+            (analysis.update(sheep[:end], dog[:end]), analysis.kinds_at(window))
+            for window, end in enumerate(ends)
         ]
 
     def markers_alone():
@@ -145,7 +146,7 @@ def recognition():
     )
 
 
-def doors():
+def interfaces():
     """A run to the step limit, with its summary."""
     options = {"scenario": "S9", "run_seed": SEED}
     flags = ["run", "--scenario", "S9", "--seed", str(SEED)]
@@ -269,7 +270,7 @@ JOBS = [
     markers,
     observed_run,
     recognition,
-    doors,
+    interfaces,
     long_run,
     scaling,
     kraskov_estimator,

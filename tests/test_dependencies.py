@@ -111,6 +111,7 @@ batch({"dog": Mine, "max_steps": 3, "observed": False}, seeds=1, out="out", work
 """
 
 
+@pytest.mark.slow
 def test_a_script_and_its_modules_from_new_processes(tmp_path):
     files = {"main.py": SCRIPT, "dogs.py": CODE, "constants.py": "GAIN = 2", "late.py": "LAG = 1"}
 

@@ -102,6 +102,7 @@ def test_the_open_field_succeeds_with_enough_neighbours(n_sheep, n_neighbours):
     assert successes(layout="open_field", n_sheep=n_sheep, n_neighbours=n_neighbours) >= 19
 
 
+@pytest.mark.slow
 def test_the_open_field_fails_with_few_neighbours():
     assert successes(layout="open_field", n_sheep=40, n_neighbours=5) <= 3
 

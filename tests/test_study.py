@@ -15,6 +15,7 @@ from shepherdabm.experiments.study.learning import Protocols
 TINY = replace(QUICK, n_steps=180, n_trials=1, n_folds=2, flock_sizes=(40,), n_map_seeds=1)
 
 
+@pytest.mark.slow
 def test_the_study_writes_its_report_and_resumes(tmp_path):
     page = run_study(tmp_path, TINY, progress=False).read_text("utf-8")
     assert len(re.findall("<h2>", page)) == 6

@@ -15,8 +15,11 @@ from typing import Any, TypeVar
 import loky
 from tqdm import tqdm
 
+from shepherdabm.core.settings import MAX_BYTES
+
 Result = TypeVar("Result")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(MAX_BYTES)}  # or loky takes one large run for a leak
 
 
 class WorkerDied(Exception):
@@ -86,7 +89,7 @@ def _pool(n_workers: int | None) -> Iterator[Any]:
     """loky, unlike the standard pool, takes classes from a notebook and needs no `__main__` guard."""
     lifeline, our_end = Pipe(duplex=False)
     pool = loky.ProcessPoolExecutor(
-        n_workers, initializer=_start_worker, initargs=(lifeline,), env=ONE_THREAD
+        n_workers, initializer=_start_worker, initargs=(lifeline,), env=ONE_THREAD | ROOM
     )
     with lifeline, our_end:
         try:
