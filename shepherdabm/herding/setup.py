@@ -10,8 +10,9 @@ from shepherdabm.core.layouts import as_layout, name_or_layout
 from shepherdabm.core.parameters import STAND_STILL, STEP_BACK, Parameters
 from shepherdabm.core.settings import MAX_BYTES, Settings
 from shepherdabm.core.world import Constants, World
+from shepherdabm.herding.dog import keyword
 from shepherdabm.herding.mix import Mix, SheepType, read_mix, write_mix
-from shepherdabm.herding.team import DogType, keyword, read_team, write_team
+from shepherdabm.herding.team import DogType, read_team, write_team
 
 NAMES = [spec.name for spec in fields(Parameters) + fields(Settings)]
 

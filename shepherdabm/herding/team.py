@@ -31,11 +31,6 @@ def write_team(team: list[DogType]) -> str:
     return names[0] if len(set(names)) == 1 else ", ".join(names)
 
 
-def keyword(parameter: str) -> str:
-    """The model's keyword for one of a dog's parameters."""
-    return parameter if parameter == "flock_radius_factor" else f"dog_{parameter}"
-
-
 def _dog_type(dog: Any) -> DogType:
     if isinstance(dog, DogType):
         return dog

@@ -14,9 +14,10 @@ from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import LAYOUTS, as_layout, name_or_layout
 from shepherdabm.core.parameters import SEEDS, Parameters
 from shepherdabm.experiments.batches.dependencies import code_digests, digest
+from shepherdabm.herding.dog import keyword
 from shepherdabm.herding.mix import read_mix
 from shepherdabm.herding.setup import NAMES, read_setup, spell_name
-from shepherdabm.herding.team import keyword, read_team
+from shepherdabm.herding.team import read_team
 from shepherdabm.recognition import Recogniser, load_recogniser
 
 MAX_RUNS, MAX_COMBINATIONS = 10_000_000, 100_000
