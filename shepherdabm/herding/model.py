@@ -39,7 +39,7 @@ class ShepherdModel(mesa.Model):
         run_seed: Fixes the run bit for bit. If None, one is drawn and kept in `run_seed`.
         rng: Mesa's name for the seed, which its batch runner may pass.
         observed: If False, positions are recorded and nothing is computed from them.
-        **more: Types' weights, such as `A4_dog_repulsion`, and your own dog's parameters.
+        **kwargs: Types' weights, such as `A4_dog_repulsion`, and your own dog's parameters.
     """
 
     # Subclass the model to collect more; `batch_run` would sweep a dict that was a parameter.
@@ -77,10 +77,12 @@ class ShepherdModel(mesa.Model):
         estimator: str = Settings.estimator,
         body_radius: float = Settings.body_radius,
         recogniser: Any = None,
-        **more: Any,
+        **kwargs: Any,  # SolaraViz takes any other name for a required parameter
     ) -> None:
         given = locals()
-        self.setup = setup = read_setup({name: given[name] for name in [*NAMES, "observed"]} | more)
+        self.setup = setup = read_setup(
+            {name: given[name] for name in [*NAMES, "observed"]} | kwargs
+        )
         self.run_seed = read_seed(run_seed, rng)
         super().__init__(rng=self.run_seed)
         self._streams = Streams(self.run_seed, setup)
