@@ -24,8 +24,8 @@ def to_corners(name: str, given: Any, fewest: int = 3) -> Corners:
     if xy.ndim != 2 or xy.shape[1] != 2 or not (np.abs(xy) <= FURTHEST).all():
         wanted = "a list of (x, y) corners" if fewest > 1 else "(x, y), or a list of such corners"
         raise InputError(f"{name} must be {wanted} in metres, not {given!r:.80}")
-    check_corners(len(xy) - 1)
     moves_on = (xy != np.roll(xy, -1, axis=0)).any(axis=1)
+    check_corners(np.count_nonzero(moves_on))
     corners = tuple((x, y) for x, y in xy[moves_on if moves_on.any() else slice(1)].tolist())
     if len(corners) == fewest == 1:
         return corners
@@ -33,15 +33,19 @@ def to_corners(name: str, given: Any, fewest: int = 3) -> Corners:
         raise InputError(f"{name} needs three corners or more; a wall is a thin polygon")
     if shapely.convex_hull(polygon := shapely.Polygon(corners)).area == 0:
         raise InputError(f"{name} has no area; a wall is a thin polygon")
+    check_simple(name, polygon)
+    return corners
+
+
+def check_simple(name: str, polygon: Any) -> None:
     if not polygon.is_valid:
         place = shapely.is_valid_reason(polygon).partition("[")[2].strip("]").replace(" ", ", ")
         raise InputError(f"{name} crosses itself at ({place})")
-    return corners
 
 
 def check_corners(count: int) -> None:
     if count > MAX_CORNERS:
-        raise InputError(f"a layout may have {MAX_CORNERS:,} corners, not {count:,}; simplify it")
+        raise InputError(f"a layout may have at most {MAX_CORNERS:,} corners; simplify it")
 
 
 def to_shape(corners: Corners) -> Any:

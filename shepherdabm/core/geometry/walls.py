@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from shepherdabm.core.arrays import CACHE, Array, chunks, to_complex, to_xy
+from shepherdabm.core.arrays import CACHE, EPS, Array, chunks, to_complex, to_xy
+from shepherdabm.core.geometry.grid import Grid
 from shepherdabm.core.geometry.ground import Ground
 from shepherdabm.core.geometry.routes import Routes
 from shepherdabm.core.geometry.shapes import Corners
@@ -31,25 +32,21 @@ class Walls(Ground):
         edges = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(self.region)))
         rings = [to_complex(shapely.get_coordinates(edge))[:-1] for edge in edges] or [np.empty(0)]
         self._corner = np.concatenate(rings)  # at which each wall starts
-        span, back = (np.concatenate([np.roll(r, by) - r for r in rings]) for by in (-1, 1))
+        span, back, onward = (
+            np.concatenate([np.roll(ring, -to) - np.roll(ring, -of) for ring in rings])
+            for of, to in ((0, 1), (0, -1), (1, 2))
+        )
         self._along, self._length, self._back = np.sign(span), np.abs(span), np.sign(back)
-        self._normals = to_xy(1j * self._along).T.copy()  # (2, S)
-        self._levels = (self._corner * self._along.conj()).imag
         self._juts = (self._back.conj() * self._along).imag > 1e-9  # into the region
+        self._from = -_overlap(self._back, self._along)
+        self._to = self._length + _overlap(np.sign(onward), -self._along)
 
     def slide(self, start: Array, end: Array) -> Array:
-        start, goal, end = start.ravel(), end, end.ravel()
-        moving, wish = np.arange(len(end)), end - start
-        for _ in range(MOST_BENDS):
-            which, wall, start = self._first_hits(start, end[moving])
-            if not len(which):
-                return end.reshape(goal.shape)
-            moving, along = moving[which], self._along[wall]
-            rest = along * ((end[moving] - start) * along.conj()).real
-            # In a corner the next wall would only turn it back.
-            end[moving] = start + rest * ((rest * wish[moving].conj()).real > 0)
-        end[moving] = start
-        return end.reshape(goal.shape)
+        start, stop = start.ravel(), end.ravel()
+        # In blocks, because each long move is paired with every wall.
+        for some in chunks(len(stop), 16 * CACHE // len(self._corner)):
+            self._slide(start[some], stop[some])
+        return stop.reshape(end.shape)
 
     def clear(self, points: Array, margin: float = 0.0) -> Array:
         return shapely.contains_xy(self._inside(margin + 2 * SKIN), points.real, points.imag)
@@ -69,26 +66,52 @@ class Walls(Ground):
         each = [self._routes.towards(point, target, berth) for point in points.ravel().tolist()]
         return np.array(each, complex).reshape(points.shape)
 
-    def _first_hits(self, start: Array, end: Array) -> tuple[Array, Array, Array]:
-        """The moves that meet a wall from its free side: which, which wall first, and where."""
-        if len(start) * len(self._levels) > 16 * CACHE and len(start) > 1:
-            parts = [*chunks(len(start), 16 * CACHE // len(self._levels))]
-            hits = [self._first_hits(start[some], end[some]) for some in parts]
-            which, wall, place = map(np.concatenate, zip(*hits, strict=True))
-            first = np.repeat([some.start for some in parts], [len(hit[0]) for hit in hits])
-            return which + first, wall, place
-        before = to_xy(start) @ self._normals - self._levels  # (moves, S) height above each line
-        after = to_xy(end) @ self._normals - self._levels
-        which, wall = at = ((before > -ROUNDING) & (after < -ROUNDING / 2)).nonzero()
-        height = np.maximum(before[at], 0)
-        share = height / (height - after[at])
-        place = start[which] + share * (end - start)[which]
-        reach = ((place - self._corner[wall]) / self._along[wall]).real
-        hits = ((reach > -ROUNDING) & (reach < self._length[wall] + ROUNDING)).nonzero()[0]
+    def _slide(self, start: Array, end: Array) -> None:
+        """Overwrite `end`, a bend at a time."""
+        wish = end - start
+        which, wall = self._grid.pairs(start, wish)
+        start, last = start.copy(), np.zeros_like(end)  # the direction of the wall last met
+        for _ in range(MOST_BENDS):
+            moved, first, place = self._first_hits(start, end, which, wall)
+            if not len(moved):
+                return
+            along = self._along[first]
+            rest = along * ((end[moved] - place) * along.conj()).real
+            # In a corner it would be turned back, or into the wall that it came along.
+            onward = ((rest * wish[moved].conj()).real > 0) & (
+                (rest * last[moved].conj()).imag >= 0
+            )
+            start[moved], end[moved], last[moved] = place, place + rest * onward, along
+            goes_on = np.zeros(len(end), bool)
+            goes_on[moved] = onward
+            which, wall = which[kept := goes_on[which]], wall[kept]
+        end[moved] = place
+
+    def _first_hits(
+        self, start: Array, end: Array, which: Array, wall: Array
+    ) -> tuple[Array, Array, Array]:
+        """Of pairs of a move and a wall: the moves that meet one, which one first, and where."""
+        if not len(which):
+            return which, wall, start[:0]
+        # As each wall sees it: x is the way along the wall, and y the height above it.
+        corner, turn = self._corner[wall], self._along[wall].conj()
+        before, after = (start[which] - corner) * turn, (end[which] - corner) * turn
+        crosses = ((before.imag > -ROUNDING) & (after.imag < -ROUNDING / 2)).nonzero()[0]
+        if not len(crosses):
+            return crosses, crosses, start[:0]
+        which, wall, before, after = which[crosses], wall[crosses], before[crosses], after[crosses]
+        # A wall has a depth, or a move just behind it would slip by the next at a shallow joint.
+        drop, run = np.maximum(before.imag - after.imag, EPS), after.real - before.real
+        share = np.maximum(before.imag, 0) / drop
+        enters = before.real + share * run
+        leaves = before.real + np.minimum((before.imag + ROUNDING) / drop, 1) * run
+        low, high = np.minimum(enters, leaves), np.maximum(enters, leaves)
+        hits = ((high > self._from[wall]) & (low < self._to[wall])).nonzero()[0]
         if len(hits) > 1:
             hits = hits[np.lexsort((share[hits], which[hits]))]
             hits = hits[which[hits] != np.append(-1, which[hits[:-1]])]
-        return which[hits], wall[hits], place[hits]
+        which = which[hits]
+        return which, wall[hits], start[which] + share[hits] * (end[which] - start[which])
 
     def _inside(self, margin: float) -> Any:
         """The open ground that is further than this from every wall, ready for many queries."""
@@ -110,6 +133,18 @@ class Walls(Ground):
         return [KDTree(to_xy(self._corner[kept])) for kept in (~self._juts, self._juts)]
 
     @cached_property
+    def _grid(self) -> Grid:
+        outlines = [self.fence] if self.fence else self.obstacles
+        bounds = shapely.total_bounds([shapely.Polygon(corners) for corners in outlines])
+        return Grid(self._corner, self._corner + self._length * self._along, bounds)
+
+    @cached_property
     def _routes(self) -> Routes:
         corners = (values[self._juts] for values in (self._corner, self._along, self._back))
         return Routes(self.region, self._inside(SKIN / 2).boundary, *corners)
+
+
+def _overlap(one: Array, other: Array) -> Array:
+    """How far walls that leave a corner in these directions must run past it, to seal it."""
+    angle = one.conj() * other
+    return 2 * ROUNDING / np.where(angle.real > 0, np.maximum(abs(angle.imag), EPS), 1)
