@@ -141,6 +141,19 @@ def test_mesas_agent_table(read):
         assert_allclose(tracks.dog, model.tracks.dog[1:])
 
 
+def test_several_dogs(read):
+    assert read(csv_of()).n_dogs == 0
+    named = read(csv_of(), dog="c,a")
+    assert (named.ids, named.dog_ids) == (("b",), ("c", "a"))
+    assert_array_equal(named.dogs, XY[:, [2, 0]])
+    by_role = csv_of(long_table().assign(role=["dog", "sheep", "dog"] * 30))
+    assert_array_equal(read(by_role).dogs, XY[:, [0, 2]])
+    assert_array_equal(read(by_role, dog="c").dogs, XY[:, [2]])
+    assert_array_equal(read_tracks(XY, dog=[1, 0]).dogs, XY[:, [1, 0]])
+    with pytest.raises(InputError, match="not 'd'"):
+        read(csv_of(), dog="a,d")
+
+
 def test_roles_and_options(read):
     table = long_table().assign(role=["Sheep", "DOG", "shepherd"] * 30)
     tracks = read(csv_of(table), goal="3,-4")
@@ -282,7 +295,7 @@ def test_a_constant_series_gives_nan_or_zero(read_one):
         ),
         ("time,x,y\nnoon,1,2\nlater,1,2\n", "most times"),
         ("time,id,x,y\n0,a,0,0\n1,a,1,0\n5,b,0,0\n6,b,1,0\n", "never overlap"),
-        ("time,id,role,x,y\n0,a,dog,0,0\n0,b,dog,1,0\n0,c,sheep,2,0\n", "--dog"),
+        ("time,id,role,x,y\n0,a,dog,0,0\n0,b,dog,1,0\n", "no animal is left"),
         (
             "time,x,y\n" + "".join(f"{t + far},{t},0\n" for far in (0, 10**8) for t in range(9)),
             "--start and --end",

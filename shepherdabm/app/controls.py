@@ -177,11 +177,11 @@ def RunControls(controller: Controller, run: int) -> None:
     def restart(name: str, words: str, value: Any) -> None:
         controller.restart(f"The run has restarted with the new {words}.", **{name: value})
 
-    def entry(label: str, name: str, value: Any) -> None:
+    def entry(label: str, name: str, value: Any, words: str = "") -> None:
         Entry(
             label,
             value if session.model else "",
-            lambda text: restart(name, label.lower(), number(text)),
+            lambda text: restart(name, words or label.lower(), number(text)),
         )
 
     heading("Run", "changes restart it")
@@ -214,7 +214,7 @@ def RunControls(controller: Controller, run: int) -> None:
 
     with solara.Div(classes=["two"]):
         choose("Layout", names, session.model and layout, pick_layout)
-        entry("Dogs", "n_dogs", session.options["n_dogs"])
+        entry("Dogs", "n_dogs", session.options["n_dogs"], "number of dogs")
     heading("Opened files", "changes read them again")
     Entry("Options", controller.flags, controller.reopen, "--dog 7 --fps 25 --goal 10,20")
 

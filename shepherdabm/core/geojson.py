@@ -11,6 +11,7 @@ import shapely
 from shapely.geometry import shape
 
 from shepherdabm.core.checks import InputError, number, plain
+from shepherdabm.core.geometry.shapes import check_corners, check_simple
 from shepherdabm.core.layout import Layout
 
 MAX_BYTES = 10_000_000
@@ -32,9 +33,9 @@ def read_geojson(path: Path) -> Layout:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
-        document = json.loads(path.read_bytes())
+        document = _parse(path.read_bytes())
         features = [each for each in document.get("features", [document]) if each["geometry"]]
-        shapes = _in_metres([shape(each["geometry"]) for each in features], document.get("crs"))
+        shapes = _in_metres(_shapes(features), document.get("crs"))
         properties = [
             {plain(key): value for key, value in (each.get("properties") or {}).items()}
             for each in features
@@ -45,6 +46,30 @@ def read_geojson(path: Path) -> Layout:
     except (AttributeError, LookupError, TypeError):
         cause = "it is no GeoJSON collection of features"
     raise InputError(f"cannot read {path.name} as a layout: {cause}")
+
+
+def _parse(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not JSON ({error})") from None
+
+
+def _shapes(features: list[Any]) -> list[Any]:
+    """Checked before any work is done on them, which for a large one would take long."""
+    with np.errstate(invalid="ignore"):
+        shapes = [shape(each["geometry"]) for each in features]
+    xy = shapely.get_coordinates(shapes)
+    if not len(xy):
+        raise InputError("it has no shapes")
+    if not np.isfinite(xy).all():
+        raise InputError("a coordinate is not finite")
+    check_corners(len(xy) // 4)  # loosely: starts, the pen and repeated corners do not count
+    for at, whole in enumerate(shapes, start=1):
+        for piece in shapely.get_parts(whole):
+            if piece.geom_type == "Polygon" and piece.convex_hull.area > 0:
+                check_simple(f"feature {at}", piece)
+    return shapes
 
 
 def _in_metres(shapes: list[Any], crs: Any) -> Any:

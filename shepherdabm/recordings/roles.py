@@ -71,7 +71,7 @@ def choose_animals(
     dogs.sort(key=lambda at: reading.dog.index(names[at]) if reading.dog else at)
     Range(0, MAX_DOGS).check("the number of dogs", len(dogs))
     if not sheep:
-        raise InputError(f"no animal is left to be a sheep: {listed or 'there is only the dog'}")
+        raise InputError(f"no animal is left to be a sheep: {listed or 'there are only dogs'}")
     Range(1, MAX_SHEEP).check("the number of sheep", len(sheep))
     if others:
         notes.append(f"Left out {listed}.")

@@ -39,6 +39,27 @@ def test_everything_fits_a_laptop_screen(page):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
+def test_a_gate_and_three_dogs(page, tmp_path):
+    def wall_pixels():
+        """Of the walls' colour, down the middle of the whole field."""
+        user.pause(page)
+        button(page, "Whole field").click()
+        page.wait_for_timeout(1200)  # it glides
+        return page.locator(FIELD).evaluate("""canvas => {
+            const {data} = canvas.getContext("2d").getImageData(canvas.width / 2, 0, 1, canvas.height);
+            return data.filter((red, i) => i % 4 == 0 && red > data[i + 1] + 5 && red < 210).length;
+        }""")
+
+    in_the_paddock = wall_pixels()
+    user.restart(page, lambda: user.choose(page, "Layout", "gate"))
+    user.restart(page, lambda: user.enter(page, "Dogs", 3))
+    user.play_to(page, 20)
+    assert in_the_paddock < 100 < wall_pixels()
+    assert len(user.places(page)) == 23
+    again = repeat_run(user.download(page, tmp_path / "run.zip"))
+    assert (again.layout, again.n_dogs) == ("gate", 3)
+
+
 def test_the_camera(page):
     def scale():
         page.wait_for_timeout(1200)  # it glides
