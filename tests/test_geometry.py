@@ -157,6 +157,7 @@ def test_the_shortest_way(obstacles, start, target, bends):
     while way[-1] != target and len(way) < 10:
         way.append(walls.towards(way[-1], target))
     assert way[1:-1] == pytest.approx(bends, abs=0.003)
+    assert [*walls.slide(np.array(way[:-2], complex), np.array(way[1:-1], complex))] == way[1:-1]
 
 
 def steps_to_arrive(obstacles, start, target, **options):
@@ -186,16 +187,12 @@ def steps_to_arrive(obstacles, start, target, **options):
         ([], 30),
         ([CUP], 23.85 + 2 + 30 + 25),
         ([box(75, 0, 75.001, 100)], 2 * 47.43),
-        ([box(75, 0, 76, 90), box(75, 94, 76, 300)], 38.08 + 1 + 37.7),
+        ([box(75, 0, 76, 90), box(75, 90.5, 76, 300)], 38.08 + 1 + 37.7),
     ],
 )
 def test_a_dog_that_only_names_its_aim_gets_there(obstacles, metres, speed, noise):
     n_steps = steps_to_arrive(obstacles, (60, 55), 90 + 55j, dog_speed=speed, dog_noise=noise)
     assert metres / speed - 1.01 <= n_steps <= 1.1 * metres / speed + 4
-
-
-def test_a_dog_wobbles_through_a_gap_narrower_than_its_step():
-    assert steps_to_arrive([box(75, 0, 76, 90), box(75, 90.5, 76, 300)], (60, 55), 90 + 55j) < 70
 
 
 def test_a_fast_flock_stays_on_its_side_of_a_thin_wall():

@@ -27,7 +27,8 @@ class Routes:
         self._between = csgraph.shortest_path(graph.tocsr(), "D", directed=False)  # (K, K)
 
         self._outward = -np.sign(wall + other)
-        self._berths: dict[float, Array] = {0: corners}
+        # A move from exactly on a corner would count as meeting one of its walls.
+        self._berths: dict[float, Array] = {0: corners + ARRIVED / 10 * self._outward}
         self._latest: dict[complex, Array] = {}
 
     def towards(self, point: complex, target: complex, berth: float) -> complex:

@@ -25,7 +25,7 @@ def to_corners(name: str, given: Any, fewest: int = 3) -> Corners:
         wanted = "a list of (x, y) corners" if fewest > 1 else "(x, y), or a list of such corners"
         raise InputError(f"{name} must be {wanted} in metres, not {given!r:.80}")
     moves_on = (xy != np.roll(xy, -1, axis=0)).any(axis=1)
-    check_corners(np.count_nonzero(moves_on))
+    check_corners(int(moves_on.sum()))
     corners = tuple((x, y) for x, y in xy[moves_on if moves_on.any() else slice(1)].tolist())
     if len(corners) == fewest == 1:
         return corners
