@@ -170,6 +170,16 @@ def test_steps_beside_an_obstacle_are_no_evidence(simulate):
     assert n_broken(replace(model.world, obstacles=())) > 0
 
 
+def test_a_dog_that_goes_round_a_wall_is_still_herding(simulate):
+    """One sheep is through the gate, and the dog leaves the rest to fetch it."""
+    model = simulate(600, scenario="S1", layout="gate", run_seed=300, observed=False)
+    knowing, unknowing = (
+        np.mean(observe(model.tracks, world).flock["situation"] == model.truth.situations)
+        for world in (model.world, replace(model.world, obstacles=()))
+    )
+    assert knowing > 0.8 and unknowing < 0.6
+
+
 def test_the_report_at_a_frame_is_what_was_known_live():
     model = ShepherdModel(scenario="S2", layout="mid_pen", n_dogs=2, run_seed=2)
     words, numbers = ("frame", "situation", "kinds", "scenario", "mixed"), ("confidence", "traits")

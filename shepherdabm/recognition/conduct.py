@@ -107,6 +107,8 @@ class ConductReader:
     def _evidence(self, leg: Leg) -> float:
         """What a leg adds to the score. One in which the dog stands still adds nothing."""
         self._closest = min(self._closest * FORGETTING, leg.gap_before, leg.gap)
+        if leg.detour:  # the way round a wall may lead away from the sheep
+            return 0
         presses = max(leg.headway) / max(abs(leg.run), self.length)
         if leg.gap_before >= self.reach:  # no sheep can answer, but a run at them is a start
             return max(min(presses, 2 * SURE - self._latest.score), 0)

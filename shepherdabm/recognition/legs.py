@@ -37,6 +37,7 @@ class Leg(NamedTuple):
     radius: float  # from the flock's centre to the furthest sheep
     headway: list[float]  # how much nearer the dog's own move took it to each of TARGETS
     closed: list[float]  # how much nearer it got, given that they moved too
+    detour: bool  # a wall stands between it and the centre, or the sheep furthest from there
     n_grazing: int  # sheep that rest and stroll where the world says that they sense the dog
     blocked: bool  # the world has a wall so close to the nearest sheep that it cannot give way
 
@@ -100,7 +101,7 @@ class LegCutter:
         return (rests[:-1] & watched & ~still).sum(axis=1)
 
     def _measure(self, sheep: Array, dog: Array) -> tuple[Array, ...]:
-        """From `run` to `closed`, given the (L + 1, N) and (L + 1,) points around L legs."""
+        """From `run` to `detour`, given the (L + 1, N) and (L + 1,) points around L legs."""
         legs = np.arange(len(dog) - 1)
         gaps = np.fmin.reduce(np.abs(sheep - dog[:, None]), axis=1)
         run, steps = dog[1:] - dog[:-1], sheep[1:] - sheep[:-1]
@@ -128,4 +129,11 @@ class LegCutter:
         headway, closed = np.abs(targets + halves) - np.abs(targets - halves)
 
         drift, flight = shares.sum(axis=1), np.vecdot(np.sign(flock), shares)
-        return run, drift, flight, gaps[:-1], gaps[1:], outward.max(axis=1), headway.T, closed.T
+        detour = self._is_walled_off(halfway, halfway + targets[[0, 2]])
+        radius = outward.max(axis=1)
+        return run, drift, flight, gaps[:-1], gaps[1:], radius, headway.T, closed.T, detour
+
+    def _is_walled_off(self, dog: Array, targets: Array) -> Array:
+        """For each of (L,) points: the way to one of its (K, L) targets is not straight."""
+        legs, towards = zip(dog.tolist(), targets.T.tolist(), strict=True), self.ground.towards
+        return np.array([any(towards(start, end) != end for end in ends) for start, ends in legs])
