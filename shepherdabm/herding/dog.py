@@ -77,7 +77,7 @@ class Dog(Member):
     def on_change(self, name: str, value: Any) -> None:
         """The model's keyword reads as the value of the first dog that has it."""
         if not any(name in dog.parameters for dog in self.model.dogs[: self.index]):
-            vars(self.model)[keyword(name)] = value
+            self.model.__dict__.update({keyword(name): value})
 
     @classmethod
     def check_type(cls) -> dict[str, Any]:
