@@ -1,16 +1,19 @@
 """The observer's settings, the same for a model and for `observe`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from shepherdabm.core.arrays import EPS, Array
 from shepherdabm.core.checks import Choice, InputError, Options, Range, option
+from shepherdabm.core.durations import FramesOrTime
+from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.world import LENGTH
 
 ETA = Range(0, 1, above=True)
+WINDOW = FramesOrTime(6, 1000, whole=True)
 MAX_WINDOW_POSITIONS = 1_000_000
 MAX_BYTES = 4 * 10**9  # of one run's positions and findings
 POSITION_BYTES, FINDINGS_BYTES = 17, 530  # for each animal in a frame, and each sheep in a window
@@ -18,9 +21,9 @@ POSITION_BYTES, FINDINGS_BYTES = 17, 530  # for each animal in a frame, and each
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Options):
-    """How the observer watches."""
+    """How the observer watches. A window that is a time needs `in_frames` before it is used."""
 
-    window: int = option(20, "frames in a window", Range(6, 1000, whole=True))
+    window: Any = option(20, "frames in a window, or for a recording a time such as 2s", WINDOW)
     overlap: float = option(0.75, "share of a window that the next one repeats", Range(0, 0.999))
     eta: float = option(0.5, "share of the interaction that the attention points hold, η", ETA)
     estimator: str = option("binned", "how information is estimated", Choice(("binned", "kraskov")))
@@ -28,6 +31,12 @@ class Settings(Options):
         2.0, "distance within which a sheep blocks or crowds another", LENGTH
     )
     recogniser: Any = option(None, "a file from `shepherdabm train` (default: the built-in one)")
+
+    def in_frames(self, tracks: Tracks | None) -> Self:
+        """With the window in the frames of some tracks or, for None, of a simulated run."""
+        if isinstance(self.window, int):
+            return self
+        return replace(self, window=WINDOW.in_frames("window", self.window, tracks))
 
     @property
     def stride(self) -> int:

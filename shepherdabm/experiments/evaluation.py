@@ -97,7 +97,9 @@ def evaluate(
     n_seeds: int = 10, *, progress: bool = False, first_seed: int = FIRST_SEED, **settings: Any
 ) -> Evaluation:
     """Score full runs of every scenario. An abstention or NaN is wrong, except in "labels given"."""
-    load_recogniser(settings.get("recogniser")).check_window(Settings(**settings).window)
+    load_recogniser(settings.get("recogniser")).check_window(
+        Settings(**settings).in_frames(None).window
+    )
     n_seeds = Range(1, 1000, whole=True).check("seeds", n_seeds)
     flocks = [*SCENARIOS, *OTHER_MIXES, *STRANGERS]
     cases = [

@@ -109,7 +109,8 @@ def read_setup(given: dict[str, Any]) -> Setup:
         for name, value in given.items()
     }
     parameters = Parameters(**Parameters.take(options))
-    settings, layout = Settings(**Settings.take(options)), as_layout(parameters.layout)
+    settings = Settings(**Settings.take(options)).in_frames(None)
+    layout = as_layout(parameters.layout)
 
     team = read_team(dogs, parameters.n_dogs)
     team = [_as_asked(dog, vars(parameters) | options, layout) for dog in team]

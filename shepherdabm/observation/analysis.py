@@ -50,6 +50,7 @@ class Analysis:
     def __init__(self, tracks: Tracks, settings: Settings) -> None:
         """Of `tracks` it reads all but the positions, which come through `update`."""
         n_sheep, goal, world = tracks.n_sheep, tracks.points()[2], tracks.world
+        settings = settings.in_frames(tracks)
         settings.check_flock(n_sheep)
         settings.check_frames(n_sheep, tracks.n_frames)
         self.dt, self.units, self.dog_names = tracks.dt, tracks.units, tracks.names[n_sheep:]

@@ -42,7 +42,7 @@ def observe(
     tracks: Tracks,
     world: World | Layout | str | None = None,
     *,
-    window: int = Settings.window,
+    window: int | str = Settings.window,
     overlap: float = Settings.overlap,
     eta: float = Settings.eta,
     estimator: str = Settings.estimator,
@@ -56,7 +56,7 @@ def observe(
         tracks: The positions.
         world: What may be assumed: a World, or any layout with the default constants. By default
             that of the tracks, if they know one.
-        window: Frames in a window.
+        window: Frames in a window, or a time such as "2 s" if the tracks are timed in seconds.
         overlap: The share of a window that the next one repeats.
         eta: The share of the interaction that the attention points hold.
         estimator: "binned" or "kraskov", for information transfer and storage.
@@ -81,7 +81,7 @@ def observe(
     ) as bar:
         for n_frames in analysis.passes(sheep, dogs):
             bar.update(n_frames)
-    return Report(analysis, tracks, chosen)
+    return Report(analysis, tracks, analysis.settings)
 
 
 class Report:

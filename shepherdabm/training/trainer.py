@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from shepherdabm.core.checks import Choice, InputError, Range, check_option
+from shepherdabm.core.checks import Choice, InputError, Range
 from shepherdabm.core.kinds import KINDS
-from shepherdabm.core.settings import Settings
+from shepherdabm.core.settings import WINDOW
 from shepherdabm.herding.mix import read_mix
 from shepherdabm.markers import MARKER_NAMES
 from shepherdabm.recognition import Recogniser, load_recogniser
@@ -48,7 +48,7 @@ def train(
     own = read_mix({each: 1 for given in listed for each in read_mix(given)}) if listed else {}
     known = {each.kind: each for each in [*read_mix(dict.fromkeys(KINDS, 1)), *own]}
     Range(1, MAX_TYPES).check("the number of types", len(known))
-    window = None if window is None else check_option(Settings, "window", window)
+    window = None if window is None else WINDOW.in_frames("window", window, None)
     features = Choice(("all", "markers")).check("features", features)
     seeds = range(FIRST_SEED, FIRST_SEED + Range(10, 5000, whole=True).check("n_runs", n_runs))
     if classifier is not None and not hasattr(classifier, "fit"):
