@@ -52,6 +52,15 @@ def directions(flock: Array, dogs: Array, world: World, out_of_play: Array | Non
     return Forces(np.sign(pull), np.sign(push), np.sign(away), senses)
 
 
+def by_rank(offsets: Array) -> tuple[Array, Array, Array]:
+    """For (..., M) offsets from a sheep to the others, NaN if out of play: their distances in
+    order, and (..., M + 1) C and R if the nearest 0, 1, 2 and so on are the ones that count."""
+    ordered = np.take_along_axis(offsets, np.abs(offsets).argsort(), axis=-1)
+    distance = np.where(np.isnan(ordered), np.inf, np.abs(ordered))
+    ordered = np.insert(np.nan_to_num(ordered), 0, 0, axis=-1)
+    return distance, np.sign(ordered.cumsum(axis=-1)), np.sign(-np.sign(ordered).cumsum(axis=-1))
+
+
 def collecting_point(centre: Any, stray: Any, separation_radius: float) -> Any:
     """Just beyond the stray, as seen from the flock's centre."""
     outward = stray - centre

@@ -58,12 +58,22 @@ def read_steps(sheep: Array, dogs: Array, free: Array, world: World) -> Steps:
     sound = (length > EPS) & world.ground.unhindered(sheep[:-1], sheep[1:], margin)
     reacted = senses & sound[1:] & sound[:-1]
     heading = np.sign(np.where(sound, step, 0))
+    if world.step_tolerance is not None:
+        reacted &= _both_whole(length, heading, world.step_tolerance)
     forces[..., 0] = heading[:-1]
     forces *= (heading[1:].conj() * reacted)[..., None]
     lengths = np.where(reacted, [length[1:], length[1:] - length[:-1]], 0)
-    stood = senses & (length[1:] <= EPS)
+    walls_known = world.step_tolerance is None  # or else any place may be a corner
+    stood = senses & (length[1:] <= EPS) & walls_known
     stood[stood] = ~world.ground.cornered(start[stood])
     return Steps(reacted, forces, lengths[0], lengths[1], stood, missing == 0)
+
+
+def _both_whole(length: Array, heading: Array, tolerance: float) -> Array:
+    """Where the walls are unknown. One cuts a step short, so two steps running are as long as each
+    other only if both are whole or, by chance, if both slid along the same line."""
+    even = np.abs(length[1:] - length[:-1]) <= tolerance * length[1:]
+    return even & (np.abs((heading[1:] * heading[:-1].conj()).imag) > tolerance)
 
 
 def misfit(force: Array) -> Array:
