@@ -11,6 +11,8 @@ from .herding import Dog as Dog
 from .herding import Sheep as Sheep
 from .herding import ShepherdModel as ShepherdModel
 from .observation import Report as Report
+from .observation import RuleFit as RuleFit
+from .observation import fit_rule as fit_rule
 from .observation import observe as observe
 from .recognition import Recogniser as Recogniser
 from .recordings import read_tracks as read_tracks

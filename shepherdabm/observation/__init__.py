@@ -3,5 +3,6 @@
 from shepherdabm.observation.analysis import Analysis, Findings
 from shepherdabm.observation.moment import Moment
 from shepherdabm.observation.report import Report, observe
+from shepherdabm.observation.rule_fit import RuleFit, fit_rule
 
-__all__ = ["Analysis", "Findings", "Moment", "Report", "observe"]
+__all__ = ["Analysis", "Findings", "Moment", "Report", "RuleFit", "fit_rule", "observe"]

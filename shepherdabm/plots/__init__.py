@@ -8,15 +8,18 @@ from shepherdabm.plots.charts import (
 )
 from shepherdabm.plots.field import animate, plot_field, plot_tracks
 from shepherdabm.plots.leaders import plot_lead_scores, plot_leaders
+from shepherdabm.plots.rules import plot_fitted_traits, plot_responses
 from shepherdabm.plots.sweeps import plot_summary
 
 __all__ = [
     "animate",
     "plot_association",
     "plot_field",
+    "plot_fitted_traits",
     "plot_lead_scores",
     "plot_leaders",
     "plot_markers",
+    "plot_responses",
     "plot_situations",
     "plot_summary",
     "plot_tracks",

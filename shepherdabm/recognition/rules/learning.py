@@ -1,0 +1,82 @@
+"""One pass over the recordings, a few frames at a time, which keeps only sums of products."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shepherdabm.core.arrays import Array, chunks
+from shepherdabm.core.checks import InputError
+from shepherdabm.recognition.rules.algebra import products
+from shepherdabm.recognition.rules.blocks import cut
+from shepherdabm.recognition.rules.forecast import ROWS_AT_ONCE, Forecast, Forecaster
+from shepherdabm.recognition.rules.responses import Responses, fit_responses
+from shepherdabm.recognition.rules.senses import Clock, Paths, Senses
+from shepherdabm.recognition.rules.terms import choose_terms
+
+SAMPLE = 10_000  # positions from which the rule's form is chosen
+
+
+class Rule(NamedTuple):
+    """What was learned. `errors` come from `n_predictions` in folds that were left out."""
+
+    responses: Responses
+    forecast: Forecast
+    errors: Array
+    n_predictions: int
+    n_recordings: int  # that had anything to learn from
+
+
+def learn_rule(
+    recordings: Sequence[Paths], n_animals: int, clock: Clock, advance: Callable[[float], Any]
+) -> Rule:
+    """`advance` is told each further share of the work that is done."""
+    usable = [_usable(paths.flock, clock.span) for paths in recordings]
+    starts = [np.flatnonzero(rows.any(axis=1)) for rows in usable]
+    if not any(map(len, starts)):
+        raise InputError(
+            f"no animal moves and is tracked at three times a horizon of {clock.horizon:g} apart: "
+            "give longer tracks or a shorter horizon"
+        )
+
+    def sense(number: int, frames: Array) -> tuple[Senses, Array]:
+        flock = recordings[number].flock
+        ahead = (flock[frames + clock.span] - flock[frames]) / clock.horizon
+        ahead[~usable[number][frames]] = np.nan
+        return Senses(recordings[number], frames, clock), ahead
+
+    every = -(-sum(rows[f].size for rows, f in zip(usable, starts, strict=True)) // SAMPLE)
+    terms = choose_terms(
+        [sense(n, frames[::every]) for n, frames in enumerate(starts) if len(frames)]
+    )
+
+    pieces = cut(starts, clock.span)
+    n_frames = sum(len(piece.frames) for piece in pieces)
+    n_columns = terms.spans()[-1].stop + 1
+    moments = np.zeros((pieces[-1].block + 1, n_animals, n_columns, n_columns))
+    forecaster = Forecaster(clock, terms, pieces[-1].fold + 1, n_animals)
+    for number, frames, block, fold in pieces:
+        animals = recordings[number].animals
+        for some in chunks(len(frames), ROWS_AT_ONCE // len(animals)):
+            senses, ahead = sense(number, frames[some])
+            rule = terms.columns(senses)
+            columns = np.concatenate([rule, [np.nan_to_num(ahead)]]) * np.isfinite(ahead)
+            moments[block, animals] += products(columns.transpose(2, 0, 1))
+            forecaster.add(fold, animals, senses, rule, ahead)
+            advance(len(ahead) / n_frames)
+    return Rule(
+        fit_responses(moments, terms),
+        forecaster.forecast(),
+        forecaster.errors(),
+        int(forecaster.counts.sum()),
+        len({piece.recording for piece in pieces}),
+    )
+
+
+def _usable(flock: Array, span: int) -> Array:
+    """(T, N) tracked now and a horizon either way, and yet to stop for good, as in a pen."""
+    present = np.isfinite(flock)
+    usable = np.zeros_like(present)
+    usable[span:-span] = present[: -2 * span] & present[span:-span] & present[2 * span :]
+    last = flock[len(flock) - 1 - present[::-1].argmax(axis=0), np.arange(flock.shape[1])]
+    return usable & np.logical_or.accumulate((present & (flock != last))[::-1])[::-1]
