@@ -5,11 +5,16 @@ from .core.layout import Layout as Layout
 from .core.tracks import Tracks as Tracks
 from .core.world import World as World
 from .experiments.batches import batch as batch
+from .experiments.dataset import make_dataset as make_dataset
 from .experiments.runs import repeat_run as repeat_run
 from .experiments.runs import save_run as save_run
+from .experiments.surveys import Survey as Survey
+from .experiments.surveys import repeatability as repeatability
+from .experiments.surveys import survey as survey
 from .herding import Dog as Dog
 from .herding import Sheep as Sheep
 from .herding import ShepherdModel as ShepherdModel
+from .markers import Window as Window
 from .observation import Report as Report
 from .observation import RuleFit as RuleFit
 from .observation import fit_rule as fit_rule

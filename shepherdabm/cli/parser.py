@@ -13,6 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from shepherdabm.cli.own_file import with_own_file
 from shepherdabm.core.checks import Choice, InputError, number
 
 
@@ -26,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             options = vars(build_parser().parse_args(argv))
             command = import_module(f"shepherdabm.cli.{options.pop('command')}")
         with heeding_ctrl_c(at_once=True):
-            return command.main(**options) or 0
+            return command.main(**with_own_file(options)) or 0
     except InputError as error:
         status, message = 2, str(error)
     except OSError as error:
@@ -99,6 +100,9 @@ def build_parser() -> ArgumentParser:
     app.add_argument("--no-open", action="store_true", help="do not open a browser")
     app.add_argument("--recogniser", metavar="FILE", help="a file from `shepherdabm train`")
     app.add_argument("--layout", help="the field to start in: a name or a GeoJSON file")
+    app.add_argument("--scenario", help="the flock to start with: S1 to S11, or a mix")
+    app.add_argument("--dog", help="a dog's name, or one for each dog, with commas")
+    _add_own_file(app)
 
     run = command("run", "Simulate and observe one run.")
     _add_out(run)
@@ -146,6 +150,21 @@ def build_parser() -> ArgumentParser:
     _add_fields(observe, "reading", Reading)
     _add_fields(observe, "the observer", Settings)
 
+    fit = command("fit", "Learn each animal's rule from one recording or several.")
+    _add_recordings(fit)
+    _add_fields(fit, "reading", Reading)
+
+    survey = command("survey", "Measure the animals of many recordings, and their repeatability.")
+    _add_recordings(survey)
+    survey.add_argument(
+        "--group",
+        metavar="PATTERN",
+        help="finds the day or trial in a recording's name, such as 'trial[0-9]+'",
+    )
+    survey.add_argument("--workers", type=number, help="processes (default: up to one a core)")
+    _add_fields(survey, "reading", Reading)
+    _add_fields(survey, "the observer", Settings)
+
     study = command("study", "Repeat the paper's experiments, and write a report.")
     study.add_argument(
         "--out", type=Path, metavar="DIR", help="the same command resumes here (default: study)"
@@ -155,6 +174,7 @@ def build_parser() -> ArgumentParser:
     train = command("train", "Rebuild the recogniser, or train one for your own types or window.")
     _add_out(train, "FILE", "where to write it (default: recogniser.json)")
     train.add_argument("--types", nargs="+", help="types to add, such as 'timid(2.5, 1, 2.5, 1)'")
+    _add_own_file(train)
     train.add_argument("--window", type=number, help="the one window it is for (default: any)")
     train.add_argument(
         "--runs", dest="n_runs", type=number, help="runs to learn from (default: 1,100)"
@@ -173,6 +193,32 @@ def _add_out(
 ) -> None:
     parser.add_argument("--out", type=Path, metavar=kind, help=what)
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
+
+
+def _add_own_file(parser: Any) -> None:
+    parser.add_argument(
+        "--file",
+        dest="own_file",
+        type=Path,
+        metavar="FILE.py",
+        help="Python that defines your own sheep, dogs and markers",
+    )
+    parser.add_argument("--markers", nargs="*", metavar="NAME", help="markers from that file")
+
+
+def _add_recordings(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="files, folders or saved runs"
+    )
+    _add_out(parser)
+    parser.add_argument(
+        "--files",
+        metavar="HOW",
+        help="'together' if a folder's files are one recording, or 'apart' (default: judged)",
+    )
+    parser.add_argument(
+        "--horizon", type=number, help="time ahead that the rule predicts (default: 1)"
+    )
 
 
 def _add_model(parser: ArgumentParser, nargs: str | None = None) -> None:
@@ -198,6 +244,9 @@ def _add_fields(parser: ArgumentParser, title: str, options: Any, nargs: str | N
     """A flag for each field of a dataclass, with its meaning and default."""
     group = parser.add_argument_group(title)
     for spec in fields(options):
+        if spec.name == "markers":
+            _add_own_file(group)
+            continue
         meaning, valid = spec.metadata["meaning"], spec.metadata["valid"]
         meaning += f": {valid}" if isinstance(valid, Choice) else ""
         meaning += "" if spec.default is None else f" (default: {spec.default})"

@@ -87,6 +87,12 @@ def _open(source: Any, reading: Reading) -> SavedRun:
         return load_run(path)
 
     notes: list[str] = []
+    tables = load_all(sources, reading, notes)
+    return SavedRun(cleaned(joined(tables, reading, notes), reading, notes), {})
+
+
+def load_all(sources: list[Any], reading: Reading, notes: list[str]) -> list[Table]:
+    """The tables of one recording's files, DataFrames or arrays."""
     tables = [
         table for at, each in enumerate(sources) for table in load(each, str(at), reading, notes)
     ]
@@ -94,10 +100,10 @@ def _open(source: Any, reading: Reading) -> SavedRun:
         raise InputError(f"there are no files to read ({', '.join(TABLES)})")
     if reading.sheet is not None and not any(table.sheet for table in tables):
         raise InputError("--sheet is for workbooks, and there is none")
-    return SavedRun(_tracks(_joined(tables, reading, notes), reading, notes), {})
+    return tables
 
 
-def _joined(tables: list[Table], reading: Reading, notes: list[str]) -> Long:
+def joined(tables: list[Table], reading: Reading, notes: list[str]) -> Long:
     """All tables as one long one."""
     names = _distinct_names(tables)
     parts = [_long(table, name, reading, notes) for table, name in zip(tables, names, strict=True)]
@@ -140,7 +146,7 @@ def _share_one_id(tables: list[pd.DataFrame]) -> bool:
     return len(ids) == 1 and max(first.min(), second.min()) < min(first.max(), second.max())
 
 
-def _tracks(long: Long, reading: Reading, notes: list[str]) -> Tracks:
+def cleaned(long: Long, reading: Reading, notes: list[str]) -> Tracks:
     """The one path by which every recording is cleaned and put on a clock."""
     reading, dated = units.converted(reading, long.length_unit, long.time_unit), long.dated
     point, goal = long.rows["point"].to_numpy(complex, copy=True), reading.goal

@@ -22,6 +22,12 @@ def find_runs(table: pd.DataFrame, reading: Reading) -> pd.Series | None:
     return max(columns, key=pd.Series.nunique, default=None)
 
 
+def run_names(table: pd.DataFrame, reading: Reading) -> list[str]:
+    """Each run as `--run` would name it. There are none without a column of runs."""
+    runs = find_runs(table, reading)
+    return [] if runs is None else _named(runs)[1]
+
+
 def chosen_run(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     if reading.run in (None, ALL):
         return table

@@ -1,0 +1,118 @@
+"""`survey`: from many recordings to tidy tables."""
+
+from typing import Any
+
+import loky
+import pandas as pd
+from tqdm import tqdm
+
+from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.reading import POSITIVE, Reading
+from shepherdabm.core.settings import Settings
+from shepherdabm.experiments.surveys.groups import Grouping, groups_of
+from shepherdabm.experiments.surveys.job import TAKEN, Job, Measured
+from shepherdabm.experiments.surveys.repeatability import repeatability
+from shepherdabm.experiments.surveys.result import Survey
+from shepherdabm.markers.own import read_markers
+from shepherdabm.recognition import load_recogniser
+from shepherdabm.recognition.rules import RULE_TRAITS
+from shepherdabm.recordings.many import Recordings, listed, read_recordings
+from shepherdabm.workers.local import as_finished
+
+WORTH_SHARING = 200_000  # positions; fewer are measured before worker processes could start
+
+
+def survey(
+    source: Any,
+    *,
+    group: Grouping | None = None,
+    horizon: float = 1.0,
+    files: str | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Survey:
+    """Measure every animal in every recording, and how repeatable each measure is.
+
+    Args:
+        source: A folder, a pattern, or a list of files and folders, in which a recording is a
+            file, a folder of collar files or a saved run. Or a list of Tracks, DataFrames or
+            arrays. Or a dict from each recording's name to any of those.
+        group: Which recordings belong together, as those of one day do: a regular expression to
+            find in their names, such as "trial[0-9]+", or a dict or a function of the name.
+        horizon: How far ahead `fit_rule` predicts, in the recordings' time.
+        files: "together" or "apart", where it is unclear whether files are one recording.
+        workers: Processes, by default one for each core if there is enough to do.
+        progress: Show progress bars on a terminal.
+        options: Those of `read_tracks` and of `observe`, such as `dog` and `window`.
+    """
+    known = Choice([*Settings.__dataclass_fields__, *Reading.__dataclass_fields__])
+    options = {known.check("an option", name): value for name, value in options.items()}
+    settings = Settings.take(options)
+    _check(Settings(**settings))
+    job = Job(settings, POSITIVE.check("horizon", horizon))
+    if workers is not None:
+        workers = Range(1, 512, whole=True).check("workers", workers)
+
+    found = read_recordings(source, Reading(**options), files, progress)
+    groups = None if group is None else groups_of(found.tracks, group)
+    measured = _measure(found, job, workers, progress)
+    found.notes += _shared_notes(measured)
+
+    recordings = found.table.join(pd.DataFrame(each.flock for each in measured.values()))
+    recordings["notes"] = recordings.pop("notes")  # the long column goes last
+    parts = {name: each.animals for name, each in measured.items()}
+    animals = pd.concat(parts, names=["recording"]).reset_index()
+    if groups:
+        for table in (recordings, animals):
+            table.insert(1, "group", table["recording"].map(groups))
+    measures = [*RULE_TRAITS, *(name for name in animals.columns if name not in TAKEN)]
+    return Survey(
+        recordings,
+        animals,
+        repeatability(animals, measures),
+        found.failure_table,
+        tuple(found.remarks),
+        tuple(dict.fromkeys(found.files)),
+    )
+
+
+def _check(settings: Settings) -> None:
+    """Refuse at once what every recording would refuse."""
+    load_recogniser(settings.recogniser)
+    for marker in read_markers(settings.markers):
+        if marker.name in TAKEN:
+            raise InputError(f"a marker cannot be called {marker.name}, which is a survey's column")
+
+
+def _measure(
+    found: Recordings, job: Job, workers: int | None, progress: bool
+) -> dict[str, Measured]:
+    """In the recordings' order. Those that fail are left out."""
+    cases = list(found.tracks.items())
+    if workers is None:
+        size = sum(tracks.n_frames * tracks.n_sheep for _, tracks in cases)
+        workers = loky.cpu_count() if size >= WORTH_SHARING else 1
+    workers = min(workers, len(cases))
+    results = (
+        as_finished(job, cases, workers) if workers > 1 else ((case, job(case)) for case in cases)
+    )
+    measured = {}
+    for (name, _), result in tqdm(
+        results, "surveying", len(cases), leave=False, disable=not progress or None
+    ):
+        if isinstance(result, Measured):
+            measured[name] = result
+        else:
+            found.leave_out(name, result)
+    found.check_some_left()
+    return {name: measured[name] for name in found.tracks}
+
+
+def _shared_notes(measured: dict[str, Measured]) -> list[str]:
+    """Each note once, with the recordings that it is about."""
+    about: dict[str, list[str]] = {}
+    for name, each in measured.items():
+        for note in each.notes:
+            about.setdefault(note, []).append(name)
+    return [f"{listed(names)}: {note}" for note, names in about.items()]
