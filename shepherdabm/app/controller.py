@@ -93,7 +93,7 @@ class Controller:
             case {"do": "select", "by": int(by)}:
                 self._select(0 if session.selected is None else session.selected + by)
             case {"do": "download"}:
-                widget.send({"name": "shepherdabm-run.zip"}, [files.zipped(*session.keep())])
+                self._download(widget)
             case {"do": "upload", "name": str(name)}:
                 self._uploads.setdefault(name, bytearray()).extend(buffers[0])
             case {"do": "open", "bytes": int(size)}:
@@ -108,6 +108,12 @@ class Controller:
         except (InputError, MemoryError) as error:
             self.session.stop()
             self.message.set((f"The run cannot go on: {str(error) or 'memory is full'}.", True))
+
+    def _download(self, widget: Any) -> None:
+        try:
+            widget.send({"name": "shepherdabm-run.zip"}, [files.zipped(*self.session.keep())])
+        except InputError as error:
+            self.message.set((f"The run cannot be saved: {error}.", True))
 
     def _select(self, sheep: int) -> None:
         self.session.selected, self.session.tab = sheep % self.session.analysis.n_sheep, "sheep"

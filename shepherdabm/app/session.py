@@ -11,6 +11,7 @@ from shepherdabm.core.settings import Settings
 from shepherdabm.core.truth import Truth
 from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import Sheep, ShepherdModel
+from shepherdabm.markers import read_markers
 from shepherdabm.observation import Analysis, Moment, Report
 from shepherdabm.storage.saved import SavedRun
 
@@ -44,7 +45,10 @@ class Session:
         self._begin(model, snapshot(model), model.observer.analysis)
 
     def replay(self, saved: SavedRun) -> None:
-        settings = Settings.named(saved.settings)
+        """With the page's own markers too. Values that were saved are shown as they were."""
+        kept = read_markers(saved.settings.get("markers"))
+        own = {each.name: each for each in (*read_markers(self.options.get("markers")), *kept)}
+        settings = Settings.named(saved.settings | {"markers": own})
         analysis = Analysis(saved.tracks, settings)
         analysis.update(*saved.tracks.points()[:2])
         self._begin(None, saved, analysis)
@@ -120,6 +124,7 @@ class Session:
             self._catch_up()
 
     def keep(self) -> tuple[SavedRun, Report]:
+        self._catch_up()  # which fails again if a marker has ended the run
         saved = snapshot(self.model) if self.model else self.saved
         saved = replace(saved, settings=dict(vars(self.settings)))
         return saved, Report(self.analysis, saved.tracks, self.settings)

@@ -8,6 +8,7 @@ import warnings
 from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 from shepherdabm.app import LAUNCH_OPTIONS
 from shepherdabm.cli.parser import heeding_ctrl_c
@@ -39,6 +40,9 @@ def main(
     no_open: bool = False,
     recogniser: str | None = None,
     layout: str | None = None,
+    scenario: str | None = None,
+    dog: str | None = None,
+    markers: Any = None,
 ) -> None:
     ports = USUAL_PORTS if port is None else [Range(1, 65535, whole=True).check("port", port)]
     free = next(filter(_is_free, ports), None)
@@ -51,6 +55,8 @@ def main(
         LAUNCH_OPTIONS.update(recogniser=own, window=own.window or Settings.window)
     if layout:
         LAUNCH_OPTIONS["layout"] = name_or_layout(as_layout(layout))
+    if scenario or dog or markers or recogniser:
+        _launch_with(scenario, dog, markers)
     assets = solara_assets()
     os.environ.update(SOLARA_SETTINGS | _jupyter_settings(), SOLARA_APP=PAGE)
     warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks
@@ -62,6 +68,18 @@ def main(
     gc.freeze()  # the libraries' objects stay for good; without them a collection takes no time
     gc.enable()
     PageServer(HOST, free, assets=assets, open_browser=not no_open).run()
+
+
+def _launch_with(scenario: str | None, dog: str | None, markers: Any) -> None:
+    """Set these, and try a first window here, so that a refusal comes before the page does."""
+    from shepherdabm.app.session import Session
+
+    given = {"scenario": scenario, "dog": dog, "markers": markers}
+    LAUNCH_OPTIONS.update({name: value for name, value in given.items() if value})
+    if dog:
+        LAUNCH_OPTIONS["n_dogs"] = len(dog.split(","))
+    session = Session(**LAUNCH_OPTIONS)
+    session.advance(session.settings.window)
 
 
 def solara_assets() -> Path:

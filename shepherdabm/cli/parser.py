@@ -145,7 +145,8 @@ def build_parser() -> ArgumentParser:
     observe.add_argument(
         "--assume-world",
         metavar="LAYOUT",
-        help="read types by the model's constants, in a named layout or a GeoJSON file",
+        help="read types by the model's constants, in a named layout or a GeoJSON file; "
+        "or 'fitted', to find the constants from the whole recording",
     )
     _add_fields(observe, "reading", Reading)
     _add_fields(observe, "the observer", Settings)

@@ -14,4 +14,7 @@ def main(out: Path = Path("recogniser.json"), overwrite: bool = False, **options
     recogniser = train(**options, progress=True)
     recogniser.save(out, overwrite=overwrite)
     window = "any window" if recogniser.window is None else f"window {recogniser.window}"
-    print(f"It knows {', '.join(recogniser.kinds)}, at {window}. Use it with --recogniser {out}")
+    flags = f"--recogniser {out}"
+    if recogniser.markers:
+        flags += f", your --file, and --markers {' '.join(recogniser.markers)}"
+    print(f"It knows {', '.join(recogniser.kinds)}, at {window}. Use it with {flags}")

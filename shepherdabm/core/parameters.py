@@ -1,11 +1,12 @@
 """The herding model's parameters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from shepherdabm.core.checks import Choice, Range, option
+from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import LAYOUTS
-from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP, Constants
+from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP, Constants, World
 
 STEP_BACK, STAND_STILL = "step_back", "stand_still"
 SEEDS = Range(0, 2**63 - 1, whole=True)
@@ -44,3 +45,7 @@ class Parameters(Constants):
         "step limit (default: 3,150 + 100 N with a fence, 8,000 without)",
         Range(1, 10_000_000, whole=True),
     )
+
+    def world_in(self, layout: Layout) -> World:
+        constants = {spec.name: getattr(self, spec.name) for spec in fields(Constants)}
+        return layout.world(**constants | {"n_neighbours": self.neighbours(self.n_sheep)})

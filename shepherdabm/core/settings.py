@@ -31,6 +31,7 @@ class Settings(Options):
         2.0, "distance within which a sheep blocks or crowds another", LENGTH
     )
     recogniser: Any = option(None, "a file from `shepherdabm train` (default: the built-in one)")
+    markers: Any = option(None, "markers of your own: functions of a window")
 
     def in_frames(self, tracks: Tracks | None) -> Self:
         """With the window in the frames of some tracks or, for None, of a simulated run."""
@@ -73,5 +74,6 @@ class Settings(Options):
 
     def most_frames(self, n_sheep: int, observed: bool = True) -> int:
         """How many frames of a flock fit in MAX_BYTES."""
-        findings = FINDINGS_BYTES * n_sheep / self.stride + 150 if observed else 0
+        n_own = len(self.markers) if isinstance(self.markers, tuple) else 0
+        findings = (FINDINGS_BYTES + 8 * n_own) * n_sheep / self.stride + 150 if observed else 0
         return int(MAX_BYTES / (POSITION_BYTES * (n_sheep + 2) + findings))

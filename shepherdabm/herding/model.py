@@ -77,6 +77,7 @@ class ShepherdModel(mesa.Model):
         estimator: str = Settings.estimator,
         body_radius: float = Settings.body_radius,
         recogniser: Any = None,
+        markers: Any = None,
         **kwargs: Any,  # SolaraViz takes any other name for a required parameter
     ) -> None:
         given = locals()
@@ -111,7 +112,7 @@ class ShepherdModel(mesa.Model):
         self.grazing_chance = setup.parameters.grazing_chance
         self.window, self.overlap = settings.window, settings.overlap
         self.estimator, self.body_radius = settings.estimator, settings.body_radius
-        self.recogniser = settings.recogniser
+        self.recogniser, self.markers = settings.recogniser, settings.markers
 
     def _populate(self) -> None:
         setup = self.setup

@@ -9,10 +9,11 @@ from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import as_layout, name_or_layout
 from shepherdabm.core.parameters import STAND_STILL, STEP_BACK, Parameters
 from shepherdabm.core.settings import MAX_BYTES, Settings
-from shepherdabm.core.world import Constants, World
+from shepherdabm.core.world import World
 from shepherdabm.herding.dog import keyword
 from shepherdabm.herding.mix import Mix, SheepType, read_mix, write_mix
 from shepherdabm.herding.team import DogType, read_team, write_team
+from shepherdabm.markers import read_markers
 
 NAMES = [spec.name for spec in fields(Parameters) + fields(Settings)]
 
@@ -109,6 +110,7 @@ def read_setup(given: dict[str, Any]) -> Setup:
         for name, value in given.items()
     }
     parameters = Parameters(**Parameters.take(options))
+    options["markers"] = read_markers(options.get("markers")) or None
     settings = Settings(**Settings.take(options)).in_frames(None)
     layout = as_layout(parameters.layout)
 
@@ -118,9 +120,9 @@ def read_setup(given: dict[str, Any]) -> Setup:
     weights = {
         name: TRAIT_RANGE.check(name, options[name]) for name in options if name not in of_dogs
     }
-    constants = {spec.name: getattr(parameters, spec.name) for spec in fields(Constants)}
-    world = layout.world(**constants | {"n_neighbours": parameters.neighbours(parameters.n_sheep)})
-    return Setup(parameters, settings, observed, layout, world, mix, team, weights)
+    return Setup(
+        parameters, settings, observed, layout, parameters.world_in(layout), mix, team, weights
+    )
 
 
 def _as_asked(dog: DogType, options: dict[str, Any], layout: Layout) -> DogType:

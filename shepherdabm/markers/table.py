@@ -11,9 +11,10 @@ class Marker(NamedTuple):
 
     number: int
     name: str
-    lens: str  # "individual" traits, "role" in the group, or "group" dynamics
+    lens: str  # "individual" traits, "role" in the group, "group" dynamics, or the user's "own"
     unit: str
     meaning: str
+    depends_on_rate: bool | None  # even on a smooth path, in a window of one duration
 
     @property
     def time_power(self) -> int:
@@ -76,8 +77,14 @@ spectral_entropy | individual | | How many rhythms its heading holds, from 0 (on
 heading_entropy | individual | bit | How evenly it uses the eight compass directions
 """
 
-MARKERS = tuple(
-    Marker(number, *(cell.strip() for cell in row.split("|")))
-    for number, row in enumerate(_ROWS.strip().splitlines(), start=1)
-)
+# These sum over frames, or ask what one frame says of the next.
+_BY_RATE = {13, 21, 22, 23, *range(26, 42)}
+
+
+def _marker(number: int, row: str) -> Marker:
+    name, lens, unit, meaning = (cell.strip() for cell in row.split("|"))
+    return Marker(number, name, lens, unit, meaning, number in _BY_RATE)
+
+
+MARKERS = tuple(_marker(*row) for row in enumerate(_ROWS.strip().splitlines(), start=1))
 MARKER_NAMES = tuple(marker.name for marker in MARKERS)

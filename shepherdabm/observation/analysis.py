@@ -1,15 +1,25 @@
 """The one path from positions to findings, for a live run and a recorded one alike."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from shepherdabm.core.arrays import Array, GrowingArray, carry_forward, chunks
+from shepherdabm.core.arrays import Array, GrowingArray, carry_forward, chunks, to_xy
 from shepherdabm.core.kinds import TRAITS
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
-from shepherdabm.markers import MARKERS, SHAPE, flock_shape, sliding_markers
+from shepherdabm.markers import (
+    MARKERS,
+    SHAPE,
+    Window,
+    flock_shape,
+    in_time_units,
+    read_markers,
+    sliding_markers,
+    with_own,
+)
 from shepherdabm.recognition import (
     Recogniser,
     SheepReader,
@@ -37,6 +47,7 @@ class Findings(NamedTuple):
     traits: Array  # (B, N, 2, 4) values and standard errors, with one frame as the unit of time
     checks: Array  # (B, N) records of CHECKS
     steerable: Array  # (B, N, K) share of the recent steps whose direction each type could take
+    own_markers: Array  # (B, N, M) the user's, in the tracks' units
 
     @property
     def n_reacted(self) -> Array:
@@ -50,13 +61,16 @@ class Analysis:
     def __init__(self, tracks: Tracks, settings: Settings) -> None:
         """Of `tracks` it reads all but the positions, which come through `update`."""
         n_sheep, goal, world = tracks.n_sheep, tracks.points()[2], tracks.world
-        settings = settings.in_frames(tracks)
+        self.own = read_markers(settings.markers)
+        self.markers = with_own(self.own)  # the table of the 42 and the user's own
+        settings = replace(settings.in_frames(tracks), markers=self.own or None)
         settings.check_flock(n_sheep)
         settings.check_frames(n_sheep, tracks.n_frames)
         self.dt, self.units, self.dog_names = tracks.dt, tracks.units, tracks.names[n_sheep:]
         self.n_sheep, self.goal, self.world, self.settings = n_sheep, goal, world, settings
         self.recogniser: Recogniser = load_recogniser(settings.recogniser)
         self.recogniser.check_window(settings.window)
+        self._own_features = self.recogniser.find_markers([each.name for each in self.own])
         self.n_frames = 0
         self.sheep, self.dogs = (points[:0] for points in tracks.points()[:2])
 
@@ -76,6 +90,7 @@ class Analysis:
             "traits": GrowingArray((n_sheep, 2, len(TRAITS))),
             "checks": GrowingArray((n_sheep,), CHECKS),
             "steerable": GrowingArray((n_sheep, len(kinds)), np.float32),
+            "own_markers": GrowingArray((n_sheep, len(self.own))),
         }
 
     @property
@@ -96,14 +111,25 @@ class Analysis:
                 rows.reserve(len(dogs) if per_frame else self.settings.n_windows(len(dogs)))
         size = max(POSITIONS_PER_PASS // self.n_sheep, 4 * self.settings.stride)
         for new in chunks(len(sheep) - done, size):
+            first, last = map(self.settings.n_windows, (self.n_frames, done + new.stop))
+            own = self._measure_own(
+                first, last
+            )  # first, so that a failure leaves nothing half done
             self._add_frames(done + new.start, done + new.stop)
-            self._add_windows(*map(self.settings.n_windows, (self.n_frames, done + new.stop)))
+            self._add_windows(first, last, own)
             self.n_frames = done + new.stop
             yield new.stop - new.start
 
     def row(self, name: str, place: int) -> Array:
         """One frame's or window's row of one of the findings."""
         return self._rows[name].array[place]
+
+    def marker_values(self, windows: Any = slice(None)) -> Array:
+        """(..., N, markers) values in some windows, in the order of `markers` and the tracks' units."""
+        built_in = in_time_units(self._rows["markers"].array[windows], self.dt)
+        if not self.own:
+            return built_in
+        return np.concatenate([built_in, self._rows["own_markers"].array[windows]], axis=-1)
 
     def kinds_at(self, window: int) -> Array:
         """(N,) places in the recogniser's labels. Before the first window, -1, all are unknown."""
@@ -116,7 +142,19 @@ class Analysis:
             **self._team.see(sheep, dogs)._asdict(), shape=flock_shape(sheep[:-1], sheep[1:])
         )
 
-    def _add_windows(self, first: int, last: int) -> None:
+    def _measure_own(self, first: int, last: int) -> Array:
+        values = np.empty((last - first, self.n_sheep, len(self.own)))
+        for place in range(first, last) if self.own else ():
+            start = place * self.settings.stride
+            frames = slice(start, start + self.settings.window)
+            goal = complex(np.nan, np.nan) if self.goal is None else self.goal
+            points = self.sheep[frames], self.dogs[frames, : len(self.dog_names)], np.array(goal)
+            sheep, dogs, goal_xy = map(to_xy, points)
+            window = Window(sheep, dogs, goal_xy.reshape(2), self.dt, frames.stop - 1)
+            values[place - first] = np.transpose([each.measure(window) for each in self.own])
+        return values
+
+    def _add_windows(self, first: int, last: int, own: Array) -> None:
         if first == last:
             return
         settings = self.settings
@@ -129,13 +167,17 @@ class Analysis:
         grew = np.diff(evidence.n_reacted, axis=0, prepend=n_before) > 0
         fresh = grew & (evidence.n_reacted >= FEWEST_STEPS)
         beliefs = np.empty((len(ends), *self._raw.shape))
-        beliefs[fresh] = self.classify(sheep_features(markers, evidence, fresh, settings))
+        features = sheep_features(markers, evidence, fresh, settings)
+        if self._own_features:
+            features = np.hstack([features, own[fresh][:, self._own_features]])
+        beliefs[fresh] = self.classify(features)
         beliefs = carry_forward(beliefs, fresh, self._raw)
         self._raw = beliefs[-1]
-        if not recogniser.reads_markers_alone:
+        if recogniser.is_vetted:
             beliefs = vet(beliefs, evidence, recogniser)
         self._keep(
             markers=markers,
+            own_markers=own,
             probabilities=beliefs,
             kind=recogniser.decide(beliefs, self.kinds_at(first - 1)),
             traits=evidence.traits,

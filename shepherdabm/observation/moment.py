@@ -6,7 +6,7 @@ import numpy as np
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import SITUATIONS, TRAITS
-from shepherdabm.markers import MARKERS, in_time_units
+from shepherdabm.markers import MARKERS
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.recognition import attention_points, interaction_shares, recognise_flocks
 from shepherdabm.recognition.scenarios import SCENARIO_LABELS, FlockLabels
@@ -61,8 +61,10 @@ class Moment:
 
     @property
     def markers(self) -> Array:
-        """(N, 42), M1 first."""
-        return in_time_units(self._of_window("markers", len(MARKERS)), self.analysis.dt)
+        """(N, 42), M1 first, with a further column for each of the user's own."""
+        if self.window < 0:
+            return np.full((self.analysis.n_sheep, len(self.analysis.markers)), np.nan)
+        return self.analysis.marker_values(self.window)
 
     @cached_property
     def shares(self) -> Array:

@@ -17,7 +17,7 @@ from shepherdabm.core.layouts import as_world
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.world import World
-from shepherdabm.markers import MARKER_NAMES, SHAPE, in_time_units
+from shepherdabm.markers import MARKER_NAMES, SHAPE
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.observation.moment import Moment
 from shepherdabm.observation.reasons import OF_A_SHEEP, OF_THE_FLOCK
@@ -48,6 +48,7 @@ def observe(
     estimator: str = Settings.estimator,
     body_radius: float = Settings.body_radius,
     recogniser: Any = None,
+    markers: Any = None,
     progress: bool = False,
 ) -> "Report":
     """Observe whole tracks, exactly as a model's observer does live.
@@ -62,6 +63,7 @@ def observe(
         estimator: "binned" or "kraskov", for information transfer and storage.
         body_radius: Distance within which a sheep blocks or crowds another.
         recogniser: A file or an object from `train`, in place of the built-in one.
+        markers: Your own, as a list of functions that take a `Window` and give a value a sheep.
         progress: Show a progress bar.
     """
     if not isinstance(tracks, Tracks):
@@ -73,6 +75,7 @@ def observe(
         estimator=estimator,
         body_radius=body_radius,
         recogniser=recogniser,
+        markers=markers,
     )
     sheep, dogs, _ = tracks.points()
     analysis = Analysis(tracks if world is None else replace(tracks, world=as_world(world)), chosen)
@@ -90,6 +93,7 @@ class Report:
     def __init__(self, analysis: Analysis, tracks: Tracks, settings: Settings) -> None:
         self.tracks, self.settings, self.world = tracks, settings, analysis.world
         self.findings, self.recogniser = analysis.findings, analysis.recogniser
+        self.marker_table = analysis.markers  # the 42, and then the user's own
         self._analysis = analysis
         self.window_ends = settings.window_ends(tracks.n_frames)
 
@@ -112,10 +116,13 @@ class Report:
 
     @cached_property
     def markers(self) -> pd.DataFrame:
-        """A row for each window and sheep: the 42 markers."""
-        return self._per_sheep(
-            _named(MARKER_NAMES, in_time_units(self.findings.markers, self.tracks.dt))
-        )
+        """A row for each window and sheep: the 42 markers, and then the user's own."""
+        names = [marker.name for marker in self.marker_table]
+        return self._per_sheep(_named(names, self.marker_values()))
+
+    def marker_values(self, every: int = 1) -> Array:
+        """The same as a (windows, sheep, markers) array, of every so many windows."""
+        return self._analysis.marker_values(slice(0, len(self.window_ends), every))
 
     @cached_property
     def sheep(self) -> pd.DataFrame:

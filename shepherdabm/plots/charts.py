@@ -10,7 +10,6 @@ from shepherdabm.core.checks import Choice
 from shepherdabm.core.kinds import SITUATIONS, TRAITS
 from shepherdabm.core.palette import SITUATION_COLOURS, kind_colours
 from shepherdabm.core.truth import Truth
-from shepherdabm.markers import MARKER_NAMES, MARKERS, in_time_units
 from shepherdabm.observation import Report
 from shepherdabm.plots.axes import MOST_NAMES, axes, legend, name_ticks, plain_text, time_label
 from shepherdabm.recognition.association import strongest_ties
@@ -44,31 +43,29 @@ def plot_situations(report: Report, truth: Truth | None = None, ax: Any = None) 
 def plot_markers(
     report: Report, marker: str | None = None, *, sheep: Any = None, ax: Any = None
 ) -> Any:
-    """A heat map over time: one marker for every sheep, or else all 42, each on its own scale,
+    """A heat map over time: one marker for every sheep, or else all of them, each on its own scale,
     for one sheep or for the flock's mean."""
-    values = report.findings.markers[:: len(report.window_ends) // MOST_COLUMNS + 1]
+    values = report.marker_values(every=len(report.window_ends) // MOST_COLUMNS + 1)
+    names, tracks = [each.name for each in report.marker_table], report.tracks
     if marker is not None:
-        place, tracks = (
-            MARKER_NAMES.index(Choice(MARKER_NAMES).check("marker", marker)),
-            report.tracks,
-        )
-        grid = in_time_units(values, tracks.dt)[..., place]
-        return heat_map(
-            report, grid, tracks.ids, MARKERS[place].label(tracks.units), axes(ax, (9, 4))
-        )
+        place = names.index(marker if marker in names else Choice(names).check("marker", marker))
+        label = report.marker_table[place].label(tracks.units)
+        return heat_map(report, values[..., place], tracks.ids, label, axes(ax, (9, 4)))
     values = values if sheep is None else values[:, [report.place_of(sheep)]]
     grid = divide(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
     low, high = np.fmin.reduce(grid, initial=np.nan), np.fmax.reduce(grid, initial=np.nan)
-    names = [name.replace("_", " ") for name in MARKER_NAMES]
-    return heat_map(
+    words = [name.replace("_", " ") for name in names]
+    ax = heat_map(
         report,
         np.where(
             np.isnan(grid), np.nan, divide(grid - low, (high - low) * (high - low > EPS), 0.5)
         ),
-        names,
+        words,
         "lowest to highest",
-        axes(ax, (9, 7)),
+        axes(ax, (9, len(names) / 6)),
     )
+    ax.set_yticks(range(len(words)), words)  # every one, however many are the user's
+    return ax
 
 
 @plain_text()

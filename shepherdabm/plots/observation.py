@@ -67,13 +67,19 @@ def _situations(page: Document, report: Report, truth: Truth | None) -> None:
 
 
 def _markers(page: Document, report: Report) -> None:
+    table, units = report.marker_table, report.tracks.units
     page.heading("Markers over time")
     page.figure(
-        charts.plot_markers(report, ax=blank((9, 7))),
+        charts.plot_markers(report, ax=blank((9, len(table) / 6))),
         "The flock's mean of each marker, on its own scale. White is undefined.",
     )
-    units = [marker.unit_in(report.tracks.units) for marker in MARKERS]
-    page.table(pd.DataFrame(MARKERS).assign(unit=units), "What each marker means")
+    for marker in table[len(MARKERS) :]:
+        page.figure(charts.plot_markers(report, marker.name, ax=blank((9, 4))), marker.meaning)
+    rate = {True: "yes", False: "no", None: "not known"}
+    words = pd.DataFrame(table).drop(columns="depends_on_rate")
+    words["unit"] = [marker.unit_in(units) for marker in table]
+    words["depends on the sampling rate"] = [rate[marker.depends_on_rate] for marker in table]
+    page.table(words, "What each marker means")
 
 
 def _chance(page: Document, report: Report, chance: pd.DataFrame) -> None:

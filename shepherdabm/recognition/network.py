@@ -52,10 +52,7 @@ class Scaled:
 
     def among(self, names: list[str]) -> "Selected":
         """The same classifier, for rows that have these columns."""
-        places = {name: place for place, name in enumerate(names)}
-        for name in set(self.features) - places.keys():
-            raise ValueError(f"it needs the feature {name!r}, which this version does not compute")
-        return Selected(np.array([places[name] for name in self.features]), self)
+        return select(self, self.features, names)
 
     def to_plain(self) -> dict[str, Any]:
         assert isinstance(self.classifier, Network)
@@ -79,3 +76,11 @@ class Selected:
 
     def predict_proba(self, features: Array, /) -> Array:
         return self.classifier.predict_proba(features.take(self.columns, axis=1))
+
+
+def select(classifier: Classifier, features: tuple[str, ...], names: list[str]) -> Selected:
+    """A classifier that reads `features`, for rows whose columns are `names`."""
+    places = {name: place for place, name in enumerate(names)}
+    for name in set(features) - places.keys():
+        raise ValueError(f"it needs the feature {name!r}, which this version does not compute")
+    return Selected(np.array([places[name] for name in features]), classifier)

@@ -1,6 +1,7 @@
 """What the observer has learnt, and the file that holds it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from shepherdabm.core.kinds import KINDS, UNFAMILIAR, UNKNOWN, Weights
 from shepherdabm.files.outputs import OutputFile
 from shepherdabm.markers import MARKER_NAMES
 from shepherdabm.recognition import situations
+from shepherdabm.recognition.fitted import Fitted
 from shepherdabm.recognition.network import Classifier, Network, Scaled
 from shepherdabm.recognition.sheep import sheep_feature_names
 
@@ -31,8 +33,9 @@ class Recogniser:
     kinds: dict[str, Weights]  # the K types that it knows
     window: int | None  # the only window that it was trained for, or None for any
     situations: Scaled
-    sheep: Scaled  # over K + 1 classes, the last of which is "unfamiliar"
+    sheep: Scaled | Fitted  # over K + 1 classes, the last of which is "unfamiliar"
     own_rule: tuple[str, ...] = ()  # types that may steer by a rule of their own
+    markers: tuple[str, ...] = ()  # the names of the user's own markers that it reads
 
     def __repr__(self) -> str:
         return f"Recogniser(kinds={list(self.kinds)}, window={self.window})"
@@ -54,7 +57,21 @@ class Recogniser:
     @cached_property
     def of_sheep(self) -> Classifier:
         """`sheep`, likewise."""
-        return self.sheep.among(sheep_feature_names([*self.kinds]))
+        return self.sheep.among(self.feature_names)
+
+    @property
+    def feature_names(self) -> list[str]:
+        """Of the columns that `probabilities` is given."""
+        return [*sheep_feature_names([*self.kinds]), *self.markers]
+
+    def find_markers(self, names: Sequence[str]) -> list[int]:
+        """Where the markers that it reads are, among the user's own."""
+        if absent := [name for name in self.markers if name not in names]:
+            raise InputError(
+                f"this recogniser was trained with a marker of your own that is not given; pass "
+                f"markers=[{', '.join(absent)}], or --file FILE.py --markers {' '.join(absent)}"
+            )
+        return [names.index(name) for name in self.markers]
 
     def check_window(self, window: int) -> None:
         if self.window not in (None, window):
@@ -67,14 +84,17 @@ class Recogniser:
         """(rows, K + 1)."""
         found = np.zeros((len(features), len(self.kinds) + 1))
         if len(features):
-            classes = getattr(self.sheep.classifier, "classes_", slice(None))
+            coded = self.sheep.classifier if isinstance(self.sheep, Scaled) else None
+            classes = getattr(coded, "classes_", slice(None))
             found[:, classes] = self.of_sheep.predict_proba(features)
         return found
 
     @property
-    def reads_markers_alone(self) -> bool:
-        """As the paper's method does, whose answers are therefore left as they are."""
-        return self.sheep.features == MARKER_NAMES
+    def is_vetted(self) -> bool:
+        """The answers of the paper's method, which reads markers alone, and of a classifier that
+        the user has fitted are left as they are."""
+        markers_alone = self.sheep.features == MARKER_NAMES + self.markers
+        return isinstance(self.sheep, Scaled) and not markers_alone
 
     def decide(self, probabilities: Array, before: Array) -> Array:
         """(B, N) places in `labels`, from (B, N, K + 1) probabilities and the labels before them.
@@ -103,8 +123,9 @@ class Recogniser:
             scratch.write_text(self.to_json(), encoding="utf-8")
 
     def to_json(self) -> str:
+        assert isinstance(self.sheep, Scaled)
         plain = {"format": FORMAT, "kinds": self.kinds, "window": self.window}
-        plain |= {"own_rule": self.own_rule}
+        plain |= {"own_rule": self.own_rule, "markers": self.markers}
         plain |= {"situations": self.situations.to_plain(), "sheep": self.sheep.to_plain()}
         return json.dumps(plain, separators=(",", ":"))
 
@@ -120,12 +141,15 @@ class Recogniser:
             plain["own_rule"] = [kind for kind in kinds if kind not in KINDS]
             for part, features in names.items():
                 plain[part]["features"] = features[: len(plain[part]["centre"])]
+        markers = tuple(map(str, plain.get("markers", ())))
+        names["sheep"] = [*names["sheep"], *markers]
         models = {part: Scaled.from_plain(plain[part]) for part in names}
         for part, n_classes in (("situations", 2), ("sheep", len(kinds) + 1)):
             trial = models[part].among(names[part]).predict_proba(np.ones((1, len(names[part]))))
             if trial.shape != (1, n_classes) or np.isnan(trial).any():
                 raise ValueError(f"its classifier of {part} is damaged")
-        return cls(kinds, plain["window"], own_rule=tuple(plain["own_rule"]), **models)
+        own_rule = tuple(plain["own_rule"])
+        return cls(kinds, plain["window"], own_rule=own_rule, markers=markers, **models)
 
 
 def load_recogniser(given: Any = None) -> Recogniser:
@@ -134,6 +158,11 @@ def load_recogniser(given: Any = None) -> Recogniser:
         return given
     if given is None:
         return _built_in()
+    if hasattr(given, "fit"):
+        raise InputError(
+            "a classifier does not know its types' weights or its window; "
+            "pass data.recogniser(classifier), where data is what make_dataset gave"
+        )
     if given == UNSAVED:
         raise InputError("this run's recogniser could not be saved with it; pass one as recogniser")
     try:

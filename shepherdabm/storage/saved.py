@@ -12,24 +12,29 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.csv
 
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.kinds import SITUATIONS, TRAITS, Weights
+from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.truth import Change, Truth
 from shepherdabm.core.world import World
 from shepherdabm.files.outputs import MAX_RECORD, OutputFolder, Record
 from shepherdabm.files.tables import write_table
 from shepherdabm.files.writing import is_interrupted
+from shepherdabm.markers import MARKERS
 from shepherdabm.observation import Report, observe
 from shepherdabm.observation.report import TABLES
 from shepherdabm.recognition.recogniser import MAX_BYTES, UNSAVED, Recogniser, load_recogniser
 from shepherdabm.storage.bundles import Read, open_bundle
+from shepherdabm.storage.first_sweeps import first_sweep, run_record
+from shepherdabm.storage.marker_values import marker_words, saved_markers
+from shepherdabm.storage.tables import read_table
 
 FORMAT = 2
 RECORD, RECOGNISER = "run.json", "recogniser.json"
 MAX_ROW = 1000  # bytes in a row of a table, besides its id
+MAX_NUMBER = 30  # bytes
 # Format 1 lists no files, so they are told by how they begin.
 OPENINGS = {
     "tracks.csv": b'"time","id","role","x","y"\n',
@@ -93,13 +98,10 @@ class RunFolder(OutputFolder):
     @contextmanager
     def saving(self, run: SavedRun, report: Report | None) -> Iterator[Path]:
         """`save`, with a scratch folder for further files of the same result."""
-        settings, recogniser = dict(run.settings), None
-        if settings["recogniser"] is not None:
-            recogniser = report.recogniser if report else load_recogniser(settings["recogniser"])
-            settings["recogniser"] = RECOGNISER if recogniser.is_plain else UNSAVED
+        settings, files = _plain_settings(run, report)
         with self.writing(_record(run, settings)) as scratch:
-            if recogniser and recogniser.is_plain:
-                (scratch / RECOGNISER).write_text(recogniser.to_json(), encoding="utf-8")
+            for name, content in files.items():
+                (scratch / name).write_bytes(content)
             for name, table in (run_tables(run) | (report.tables if report else {})).items():
                 write_table(table, scratch / f"{name}.csv")
             yield scratch
@@ -128,6 +130,30 @@ def recogniser_files(settings: dict[str, Any]) -> list[Path]:
     """The file, if any, that the observer's settings have it read."""
     given = settings.get("recogniser")
     return [Path(given)] if isinstance(given, str | Path) else []
+
+
+def kept_files(run: SavedRun, report: Report | None) -> dict[str, bytes]:
+    """A run as a batch keeps it, with Parquet for CSV. The record comes last."""
+    settings, files = _plain_settings(run, report)
+    own = {"markers": report.markers} if report and settings["markers"] else {}
+    record = json.dumps(_record(run, settings) | {"tables": "parquet"}, indent=1, default=str)
+    return files | as_parquet(run_tables(run) | own) | {RECORD: record.encode()}
+
+
+def as_parquet(tables: dict[str, pd.DataFrame]) -> dict[str, bytes]:
+    return {f"{name}.parquet": table.to_parquet(index=False) for name, table in tables.items()}
+
+
+def _plain_settings(run: SavedRun, report: Report | None) -> tuple[Record, dict[str, bytes]]:
+    """The settings as plain data, and the files that they name. Only a Report has markers' values."""
+    own = report.settings.markers if report else None
+    settings, files = run.settings | {"markers": marker_words(own) if own else None}, {}
+    if settings["recogniser"] is not None:
+        recogniser = report.recogniser if report else load_recogniser(settings["recogniser"])
+        settings["recogniser"] = RECOGNISER if recogniser.is_plain else UNSAVED
+        if recogniser.is_plain:
+            files[RECOGNISER] = recogniser.to_json().encode()
+    return settings, files
 
 
 def _record(run: SavedRun, settings: dict[str, Any]) -> Record:
@@ -203,15 +229,20 @@ def _weights_table(truth: Truth) -> dict[str, Any]:
 
 
 def is_saved_run(path: Path) -> bool:
-    is_folder = (path / RECORD).exists() or is_interrupted(path)
+    is_folder = (path / RECORD).exists() or is_interrupted(path) or bool(first_sweep(path))
     return is_folder or path.name == RECORD or path.suffix.lower() == ".zip"
 
 
 def load_run(path: str | Path) -> SavedRun:
-    """Read a saved run from its folder, or from the zip that the page gives."""
+    """Read a saved run from its folder, the zip that the page gives, or a batch's runs/RUN."""
     path = Path(path)
     try:
         with open_bundle(path, RECORD) as read:
+            if not (path / RECORD).exists():
+                if sweep := first_sweep(path):
+                    return _read(run_record(path, sweep), read)
+                if (path / "sweep.json").exists() or (path / "flock.parquet").exists():
+                    raise InputError("a batch has one in each runs/RUN, if it had --keep tracks")
             text = read(RECORD, MAX_RECORD)
             run = _read(json.loads(text), read)
             if read(RECORD, MAX_RECORD) != text:
@@ -226,7 +257,7 @@ def _from_format_1(record: Record) -> Record:
     """It has one dog at most and no units, and does not say who made a change."""
     tracks, truth = dict(record["tracks"]), record["truth"]
     tracks["n_dogs"] = int(tracks.pop("has_dog"))
-    truth = truth and truth | {"script": truth["changes"]}
+    truth = truth and {"script": truth["changes"]} | truth
     return record | {"tracks": tracks, "units": {}, "truth": truth}
 
 
@@ -241,19 +272,13 @@ def _read(record: Record, read: Read) -> SavedRun:
     n_frames, n_sheep, n_dogs = about.pop("frames"), len(about["ids"]), about.pop("n_dogs")
     row_bytes = MAX_ROW * max(n_dogs, 1) + 4 * max(len(str(name)) for name in about["ids"])
 
-    def table(name: str, columns: list[str], n_rows: int) -> pd.DataFrame:
-        text = {name: "string" for name in columns if name.startswith(("id", "mode"))}
-        options = pyarrow.csv.ConvertOptions(include_columns=columns, column_types=text)
-        content = read(name, (n_rows + 1) * row_bytes)
-        if not content.endswith(b"\n"):
-            raise InputError(f"{name} has been cut short")
-        lines = pyarrow.csv.ParseOptions(newlines_in_values=True)
-        found = pyarrow.csv.read_csv(pyarrow.py_buffer(content), None, lines, options).to_pandas()
-        if len(found) != n_rows:
-            raise InputError(f"{name} has {len(found):,} rows, and should have {n_rows:,}")
-        return found
+    suffix = "parquet" if record.get("tables") == "parquet" else "csv"
 
-    rows = table("tracks.csv", ["time", "id", "x", "y"], n_frames * (n_sheep + n_dogs))
+    def table(name: str, columns: list[str], n_rows: int) -> pd.DataFrame:
+        types = {each: "string" if each.startswith(("id", "mode")) else None for each in columns}
+        return read_table(read, f"{name}.{suffix}", types, n_rows, row_bytes)
+
+    rows = table("tracks", ["time", "id", "x", "y"], n_frames * (n_sheep + n_dogs))
     xy = rows[["x", "y"]].to_numpy(float).reshape(n_frames, -1, 2)
     world = record["world"] and World(**record["world"])
     tracks = Tracks(xy[:, :n_sheep], xy[:, n_sheep:], **about, world=world)
@@ -265,14 +290,14 @@ def _read(record: Record, read: Read) -> SavedRun:
         and (codes == np.arange(len(codes)) % len(names)).all()
     ):
         raise InputError(
-            "the rows of tracks.csv have been reordered; it can still be read as a recording"
+            f"the rows of tracks.{suffix} have been reordered; it can still be read as a recording"
         )
 
     truth = None
     if hidden := record["truth"]:
         x, y, mode = map(list, zip(*_dog_columns(n_dogs), strict=True))
         mode = ["situation"] if record["format"] == 1 else mode  # it has no modes of their own
-        rows = table("truth.csv", [*dict.fromkeys(["situation", *x, *y, *mode])], n_frames)
+        rows = table("truth", [*dict.fromkeys(["situation", *x, *y, *mode])], n_frames)
         mode_codes, mode_names = pd.factorize(rows[mode].to_numpy(object).ravel())
         truth = Truth(
             situation_codes=np.array([*map(SITUATIONS.index, rows["situation"])], np.int8),
@@ -289,4 +314,11 @@ def _read(record: Record, read: Read) -> SavedRun:
     settings = dict(record["settings"])
     if settings["recogniser"] not in (None, UNSAVED):  # only ever the run's own copy
         settings["recogniser"] = Recogniser.from_json(read(RECOGNISER, MAX_BYTES))
+    if words := settings.get("markers"):
+        windows = Settings(window=settings["window"], overlap=settings["overlap"]).in_frames(tracks)
+        columns, n_rows = [each["name"] for each in words], windows.n_windows(n_frames) * n_sheep
+        row_bytes += MAX_NUMBER * len(MARKERS) + 4 * MAX_NUMBER * len(words)
+        numbers = dict.fromkeys(columns, "double")
+        values = read_table(read, f"markers.{suffix}", numbers, n_rows, row_bytes)
+        settings["markers"] = saved_markers(words, values, tracks, windows)
     return SavedRun(tracks, settings, truth, record["recipe"])

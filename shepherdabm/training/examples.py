@@ -48,8 +48,14 @@ def join(parts: list[Examples]) -> Examples:
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def sheep_examples(seed: int, types: dict[str, SheepType], untrained: Recogniser) -> Examples:
-    """Examples for the classifier of types. `untrained` gives the types, and the window if it has one."""
+def sheep_examples(
+    seed: int,
+    types: dict[str, SheepType],
+    untrained: Recogniser,
+    names: tuple[str, ...],
+    markers: Any = None,
+) -> Examples:
+    """The named features for the classifier of types. `untrained` may fix the window."""
     rng = np.random.default_rng(seed)
     model = ShepherdModel(scenario=_draw_mix(rng, types), **_draw_parameters(rng, seed))
     changes_every = rng.choice([np.inf, np.inf, 400, 60])
@@ -64,13 +70,17 @@ def sheep_examples(seed: int, types: dict[str, SheepType], untrained: Recogniser
         window = untrained.window or (
             20 if rng.random() < 0.7 else round(_log_uniform(rng, 6, 250))
         )
-        settings = Settings(window=window, overlap=max(1 - 15 / window, 0), recogniser=untrained)
+        settings = Settings(
+            window=window, overlap=max(1 - 15 / window, 0), recogniser=untrained, markers=markers
+        )
         if first_frame:  # a cold start: one window, or a few
             tracks = _cut(tracks, slice(window + settings.stride * rng.choice([0, 0, 1, 3])))
-        features, frames, sheep = _features(tracks, settings)
+        features, frames, sheep = classified_rows(tracks, settings, names)
         if len(frames):
             kinds = (
-                UNFAMILIAR if first_frame is None else _kinds(truth, first_frame + frames, sheep)
+                UNFAMILIAR
+                if first_frame is None
+                else true_kinds(truth, first_frame + frames, sheep)
             )
             labels = np.broadcast_to(kinds, len(frames))[:, None] == untrained.labels
             kept = rng.permutation(len(frames))[:ROWS_PER_VIEW]
@@ -110,7 +120,8 @@ def with_noise(tracks: Tracks, noise: float, rng: Generator) -> Tracks:
     return tracks.with_positions(lambda xy: rng.normal(xy, noise))
 
 
-def _kinds(truth: Truth, frames: Array, sheep: Array) -> Array:
+def true_kinds(truth: Truth, frames: Array, sheep: Array) -> Array:
+    """Of each sheep, in the frame beside it."""
     distinct, which = np.unique(frames, return_inverse=True)
     return truth.kinds_at(distinct)[which, sheep]
 
@@ -214,12 +225,16 @@ class _Collector(Analysis):
         return np.array(np.nan)
 
 
-def _features(tracks: Tracks, settings: Settings) -> tuple[Array, Array, Array]:
-    """The rows that would be classified, with the frame and the sheep of each."""
+def classified_rows(
+    tracks: Tracks, settings: Settings, names: tuple[str, ...]
+) -> tuple[Array, Array, Array]:
+    """The named features of the rows that would be classified, with the frame and the sheep of each."""
     analysis = _Collector(tracks, settings)
     analysis.rows = []
     analysis.update(*tracks.points()[:2])
     counts = analysis.findings.n_reacted
     window, which = np.nonzero((np.diff(counts, axis=0, prepend=0) > 0) & (counts >= FEWEST_STEPS))
-    features = np.concatenate(analysis.rows) if len(window) else np.empty(0)
+    places = {name: place for place, name in enumerate(analysis.recogniser.feature_names)}
+    features = np.concatenate([np.empty((0, len(places))), *analysis.rows])
+    features = features.take([places[name] for name in names], axis=1)
     return features, settings.window - 1 + window * settings.stride, which

@@ -27,10 +27,17 @@ class WorkerDied(Exception):
 
 
 def in_parallel(
-    job: Callable[[Any], Result], cases: Sequence[Any], title: str, progress: bool
+    job: Callable[[Any], Result],
+    cases: Sequence[Any],
+    title: str,
+    progress: bool,
+    n_workers: int | None = None,
 ) -> Iterator[Result]:
-    """`map(job, cases)`, in order, on every core."""
-    with _pool(None) as pool:
+    """`map(job, cases)`, in order, by default on every core. One worker is this process."""
+    if n_workers == 1:
+        yield from map(job, tqdm(cases, title, leave=False, disable=not progress))
+        return
+    with _pool(n_workers) as pool:
         try:
             # Not `pool.map`: it cancels what is left, on which loky's shutdown can trip.
             futures = deque(pool.submit(job, case) for case in cases)

@@ -5,18 +5,19 @@ const STRIP = 17;
 function flockTab(model) {
   const canvas = h("canvas.heat", { ariaLabel: "Types and markers of every sheep" });
   const cells = h("canvas");
-  const markers = model.get("markers");
-  let [top, count] = [0, 1];
+  let [top, count, markers] = [0, 1, []];
   const column = ({ offsetX }) => Math.floor(((offsetX - NAMES_WIDTH) / (canvas.clientWidth - NAMES_WIDTH)) * count);
   canvas.onpointermove = ({ offsetY }) => {
     const row = Math.floor(((offsetY - top) / (canvas.clientHeight - top)) * markers.length);
-    canvas.title = model.get("markers")[row]?.tip ?? ""; // its unit changes with the run
+    canvas.title = markers[row]?.tip ?? "";
   };
   canvas.onclick = (event) => column(event) >= 0 && model.send({ do: "select", sheep: column(event) });
 
   function paint(view) {
     const [pen, width, height] = surface(canvas);
     const levels = typed(Uint8Array, view.levels);
+    markers = model.get("markers"); // they and their units change with the run
+    if (levels.length % markers.length) return; // the view of the new run is on its way
     [count, top] = [levels.length / markers.length, view.strips.length * STRIP + 4];
     const each = (width - NAMES_WIDTH) / count;
     view.strips.forEach(([name, colours], row) => {

@@ -37,9 +37,7 @@ function sheepTab(model) {
   const [name, labels, beliefs] = [h("h2"), h("div.labels"), h("div.beliefs")];
   const [why, attention] = [h("p.reason"), h("p.attention")];
   const charts = Array.from({ length: 4 }, () => [h("span"), h("b"), h("canvas")]);
-  const values = model.get("markers").map(() => h("td.number"));
-  const table = model.get("markers").map(({ words, meaning }, i) =>
-    h("tr", {}, h("td", {}, words, h("div.hint", {}, meaning)), values[i]));
+  const table = h("tbody");
   const prompt = h("p.prompt", {}, "Click a sheep in the field, or press N, to see what the observer makes of it.");
   const details = h(
     "div", {},
@@ -49,7 +47,7 @@ function sheepTab(model) {
     h("p.hint", {}, "Up to the last 800 steps. Blue is the observer's estimate; dashed is the truth."),
     why,
     attention,
-    h("table.markers", {}, h("tbody", {}, ...table)),
+    h("table.markers", {}, table),
   );
 
   function paint(view) {
@@ -70,8 +68,9 @@ function sheepTab(model) {
     });
     setText(why, view.why);
     setText(attention, view.attention);
-    view.markers.forEach((value, i) => setText(values[i], value));
-    model.get("markers").forEach(({ tip }, i) => (table[i].title = tip)); // its unit changes with the run
+    refill(table, model.get("markers"), (all) => all.map(({ words, meaning, tip }) =>
+      h("tr", { title: tip }, h("td", {}, words, h("div.hint", {}, meaning)), h("td.number"))));
+    [...table.rows].forEach((row, i) => setText(row.cells[1], view.markers[i] ?? ""));
   }
   return { node: h("div.tab.inspector", {}, prompt, details), paint };
 }

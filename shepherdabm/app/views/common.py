@@ -7,7 +7,6 @@ import numpy as np
 from shepherdabm.app.session import Session
 from shepherdabm.core.arrays import EPS, Array, divide
 from shepherdabm.core.palette import kind_colours
-from shepherdabm.markers import in_time_units
 
 View = dict[str, Any]
 UNDEFINED = 255  # the level of a value that is NaN
@@ -19,14 +18,14 @@ def colours(session: Session) -> dict[str, str]:
 
 
 def recent_markers(session: Session) -> Array:
-    """(windows, N, 42): a sample of the run so far, which ends with the window in view."""
+    """(windows, N, markers): a sample of the run so far, which ends with the window in view."""
     if (window := session.moment.window) < 0:
         return session.moment.markers[None]
     n_samples = max(400 // session.analysis.n_sheep, 2)
     # The spacing only ever doubles, so the sample, and a scale drawn from it, seldom jumps.
     spacing = 1 << (window // n_samples).bit_length()
     windows = [*range(0, window, spacing), window]
-    return in_time_units(session.analysis.findings.markers[windows], session.saved.tracks.dt)
+    return session.analysis.marker_values(windows)
 
 
 def levels(sample: Array) -> tuple[bytes, Array, Array]:

@@ -14,7 +14,6 @@ from shepherdabm.core.arrays import to_complex
 from shepherdabm.core.geometry import bounds
 from shepherdabm.core.kinds import describe
 from shepherdabm.core.world import goal_circle
-from shepherdabm.markers import MARKER_NAMES, MARKERS
 from shepherdabm.recognition import interaction_shares
 
 TRAIL = 24  # frames, and fewer in a large flock
@@ -22,9 +21,10 @@ WORDS = {"recognised": "recognised type", "true": "true type", "share": "interac
 
 
 def colourings(session: Session) -> list[tuple[str, str]]:
-    return [
-        (by, WORDS.get(by, by.replace("_", " "))) for by in (*session.colourings(), *MARKER_NAMES)
-    ]
+    """The user's own markers come before the 42."""
+    markers = sorted(session.analysis.markers, key=lambda marker: marker.lens != "own")
+    names = (*session.colourings(), *(marker.name for marker in markers))
+    return [(by, WORDS.get(by, by.replace("_", " "))) for by in names]
 
 
 def walls(session: Session) -> View:
@@ -82,10 +82,12 @@ def _colouring(session: Session) -> View:
             "legend": signs | {"entries": entries},
         }
     sample = recent_markers(session)
-    codes, low, high = levels(
-        interaction_shares(sample) if by == "share" else sample[..., MARKER_NAMES.index(by)]
-    )
-    unit = "" if by == "share" else MARKERS[MARKER_NAMES.index(by)].unit_in(session.analysis.units)
+    if by == "share":
+        sample, unit = interaction_shares(sample), ""
+    else:
+        marker = next(each for each in session.analysis.markers if each.name == by)
+        sample, unit = sample[..., marker.number - 1], marker.unit_in(session.analysis.units)
+    codes, low, high = levels(sample)
     return view | {
         "levels": codes,
         "legend": signs | {"entries": [], "range": (spell(low), spell(high, unit))},

@@ -15,7 +15,6 @@ from shepherdabm.app.views.common import (
 from shepherdabm.core.kinds import SITUATIONS, TRAITS, UNKNOWN, describe
 from shepherdabm.core.palette import SITUATION_COLOURS
 from shepherdabm.herding.scoring import situation_accuracy
-from shepherdabm.markers import MARKERS
 from shepherdabm.observation.reasons import (
     why_attention,
     why_flock,
@@ -31,14 +30,15 @@ N_EVENTS = 60
 
 
 def marker_words(session: Session) -> list[View]:
-    units = [marker.unit_in(session.analysis.units) for marker in MARKERS]
+    markers = session.analysis.markers
+    units = [marker.unit_in(session.analysis.units) for marker in markers]
     return [
         {
             "words": marker.name.replace("_", " "),
             "meaning": marker.meaning,
             "tip": f"{marker.meaning} (M{marker.number}{f', {unit}' if unit else ''})",
         }
-        for marker, unit in zip(MARKERS, units, strict=True)
+        for marker, unit in zip(markers, units, strict=True)
     ]
 
 
@@ -142,7 +142,7 @@ def _sheep(session: Session) -> View | None:
         ],
         "markers": [
             spell(value, marker.unit_in(units))
-            for marker, value in zip(MARKERS, moment.markers[sheep], strict=True)
+            for marker, value in zip(session.analysis.markers, moment.markers[sheep], strict=True)
         ],
     }
 

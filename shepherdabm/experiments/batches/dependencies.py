@@ -35,6 +35,12 @@ def code_digests(classes: Sequence[type]) -> dict[str, str]:
     return walk.found | {"a class": digest(repr(own))} if own else {}
 
 
+def state_digest(value: Any) -> str:
+    """One digest of a function or an object, and of all that it reaches."""
+    package = value.__module__.partition(".")[0] if isinstance(value, FunctionType) else "__main__"
+    return digest(_Walk({package}).visit(value))
+
+
 class _Walk:
     """Follows names through the user's code. A library's functions and classes are only named."""
 

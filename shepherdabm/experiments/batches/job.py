@@ -1,17 +1,19 @@
 """One run of a batch. It touches no disk, so it can be sent anywhere."""
 
 import traceback
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import mesa
 import numpy as np
 
+from shepherdabm.core.arrays import divide
 from shepherdabm.core.kinds import COLLECTING
 from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.herding.scoring import ERRORS, SCORES, trait_errors
-from shepherdabm.storage.saved import run_tables
+from shepherdabm.markers import OwnMarker
+from shepherdabm.storage.saved import as_parquet, kept_files
 
 RENAMED = {"succeeded": "success", "tick": "steps"}
 MEASURES = ("share_collecting", "dog_distance", "sheep_distance", "distance_to_goal")
@@ -23,11 +25,22 @@ class Outcome(NamedTuple):
     files: dict[str, bytes]
 
 
-def columns(model: type[ShepherdModel], observed: bool) -> list[str]:
+def columns(
+    model: type[ShepherdModel], observed: bool, markers: Sequence[OwnMarker] = ()
+) -> list[str]:
     """Of an outcome's values, a subclass's own reporters included."""
     reported = [RENAMED.get(name, name) for name in model.model_reporters if name != "run_seed"]
     scores = [*SCORES, *ERRORS] if observed else []
-    return [*dict.fromkeys(["success", "steps", *reported, *MEASURES, *scores, "error"])]
+    return [
+        *dict.fromkeys(
+            ["success", "steps", *reported, *MEASURES, *scores, *marker_columns(markers), "error"]
+        )
+    ]
+
+
+def marker_columns(markers: Sequence[OwnMarker]) -> list[str]:
+    """Each holds the mean of one of the user's own markers, over a run's windows and sheep."""
+    return [f"mean_{marker.name}" for marker in markers]
 
 
 def failure(error: BaseException) -> Outcome:
@@ -64,10 +77,18 @@ def _measure(model: ShepherdModel) -> dict[str, float]:
         np.abs(sheep[-1] - goal).mean(),
     )
     errors = trait_errors(model.observer.report(), model.truth) if model.observed else {}
-    return dict(zip(MEASURES, map(float, values), strict=True)) | errors
+    return dict(zip(MEASURES, map(float, values), strict=True)) | errors | _marker_means(model)
+
+
+def _marker_means(model: ShepherdModel) -> dict[str, float]:
+    if not (model.markers and model.observed):
+        return {}
+    values = model.observer.analysis.findings.own_markers.reshape(-1, len(model.markers))
+    means = divide(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))
+    return dict(zip(marker_columns(model.markers), means.tolist(), strict=True))
 
 
 def _files(model: ShepherdModel, keep: Collection[str]) -> dict[str, bytes]:
-    tables = run_tables(snapshot(model)) if "tracks" in keep else {}
-    tables |= model.observer.report().tables if "tables" in keep else {}
-    return {f"{name}.parquet": table.to_parquet(index=False) for name, table in tables.items()}
+    report = model.observer.report() if keep and model.observed else None
+    files = as_parquet(report.tables) if report and "tables" in keep else {}
+    return files | (kept_files(snapshot(model), report) if "tracks" in keep else {})

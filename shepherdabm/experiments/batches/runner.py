@@ -50,6 +50,7 @@ def batch(
     *,
     out: str | Path,
     seeds: int | Iterable[int] = 10,
+    markers: Any = None,
     keep: str | Sequence[str] = (),
     workers: int | None = None,
     scheduler: str | None = None,
@@ -62,7 +63,9 @@ def batch(
         parameters: The model's keywords, each with one value or a list.
         out: Folder for the results.
         seeds: A list, or how many, counting from 0.
-        keep: "tracks", "tables" or both, to keep those of each run as Parquet.
+        markers: Your own. Every run has them all, and `runs.csv` has the mean of each.
+        keep: "tracks", "tables" or both, to keep those of each run as Parquet. With its tracks
+            kept, `load_run` opens a run's folder.
         workers: Processes on this machine, by default one for each core.
         scheduler: Address of a Dask scheduler, whose workers then do the runs.
         model: A subclass of the model. Its own model reporters become columns.
@@ -71,7 +74,8 @@ def batch(
     Raises:
         ChildProcessError: Every run failed.
     """
-    sweep, folder = Sweep(parameters, seeds), Path(out)
+    sweep = Sweep(dict(parameters) | ({"markers": markers} if markers else {}), seeds)
+    folder = Path(out)
     keep = sorted(
         {KEPT.check("keep", what) for what in ([keep] if isinstance(keep, str) else keep)}
     )
@@ -99,7 +103,9 @@ def batch(
             work.check_results(SUMMARIES)
         if work.is_current:
             journal = Journal(
-                folder / "runs.csv", [*sweep.row(0), *columns(model, sweep.observed)], len(sweep)
+                folder / "runs.csv",
+                [*sweep.row(0), *columns(model, sweep.observed, sweep.markers)],
+                len(sweep),
             )
             job = partial(_do, model=model, keep=keep)
             cases = (_case(run, sweep) for run in journal.to_do())

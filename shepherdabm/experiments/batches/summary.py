@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from shepherdabm.experiments.batches.job import MEASURES
+from shepherdabm.experiments.batches.job import MEASURES, marker_columns
 from shepherdabm.experiments.batches.sweep import Sweep
 from shepherdabm.herding.scoring import ERRORS, SCORES
 
@@ -15,7 +15,10 @@ from shepherdabm.herding.scoring import ERRORS, SCORES
 def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
     """Wilson's interval for success and Student's for the rest. Failed runs are only counted."""
     present = pd.read_csv(runs, nrows=0).columns  # which depend on the release that wrote it
-    names = [name for name in ("success", "steps", *MEASURES, *SCORES, *ERRORS) if name in present]
+    own = marker_columns(sweep.markers)
+    names = [
+        name for name in ("success", "steps", *MEASURES, *SCORES, *ERRORS, *own) if name in present
+    ]
     sums = pd.DataFrame()
     with pd.read_csv(
         runs, usecols=["run", *names], chunksize=20_000
@@ -41,7 +44,8 @@ def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
             error = np.sqrt((sums[2, name] / n - mean**2).clip(0) / spare)
             low, high = (mean + error * end for end in stats.t.interval(0.95, spare))
         ceiling = 1 if name in ("success", "share_collecting", *SCORES) else np.inf
-        table[f"{name}_low"], table[f"{name}_high"] = np.clip([low, high], 0, ceiling)
+        floor = -np.inf if name in own else 0
+        table[f"{name}_low"], table[f"{name}_high"] = np.clip([low, high], floor, ceiling)
     return table
 
 

@@ -13,15 +13,17 @@ from shepherdabm.core.checks import Choice, InputError, Range, plain
 from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import LAYOUTS, as_layout, name_or_layout
 from shepherdabm.core.parameters import SEEDS, Parameters
-from shepherdabm.experiments.batches.dependencies import code_digests, digest
+from shepherdabm.experiments.batches.dependencies import code_digests, digest, state_digest
 from shepherdabm.herding.dog import keyword
 from shepherdabm.herding.mix import read_mix
 from shepherdabm.herding.setup import NAMES, read_setup, spell_name
 from shepherdabm.herding.team import read_team
+from shepherdabm.markers import read_markers
 from shepherdabm.recognition import Recogniser, load_recogniser
+from shepherdabm.recognition.fitted import Fitted
+from shepherdabm.storage.first_sweeps import RELEASED_RECOGNISER
 
 MAX_RUNS, MAX_COMBINATIONS = 10_000_000, 100_000
-RELEASED_RECOGNISER = "sha256:0bc1847bbece"  # how format 1 names the built-in one
 ALWAYS_SHOWN = ("scenario", "n_sheep", "layout")
 
 
@@ -34,10 +36,14 @@ class Sweep:
 
     def __init__(self, parameters: Mapping[str, Any], seeds: int | Iterable[int]) -> None:
         given = {name: [getattr(Parameters, name)] for name in ALWAYS_SHOWN}
-        given |= {plain(name): _as_list(name, values) for name, values in parameters.items()}
+        named = {plain(name): values for name, values in parameters.items()}
+        self.markers = read_markers(named.pop("markers", None))  # one value: a list is not swept
+        given |= {name: _as_list(name, values) for name, values in named.items()}
         if given.keys() & {"run_seed", "seed", "rng"}:
             raise InputError("a batch takes its seeds from `seeds`, not from its parameters")
         self.observed = Choice((True, False)).check("observed", *given.pop("observed", [True])[:1])
+        if self.markers and not self.observed:
+            raise InputError("unobserved runs have no markers")
         self.seeds = _seeds(seeds)
 
         # Classes and files are looked up here, because a worker may not know their names.
@@ -45,9 +51,9 @@ class Sweep:
         for name, look_up in (lookups | {"recogniser": load_recogniser}).items():
             if name in given:
                 given[name] = [*map(look_up, given[name])]
-        self._types = [each for mix in given["scenario"] for each in mix]
+        self.types = [each for mix in given["scenario"] for each in mix]
         self._dogs = [dog for team in given.get("dog", ()) for dog in team]
-        given = {spell_name(name, self._types, self._dogs): each for name, each in given.items()}
+        given = {spell_name(name, self.types, self._dogs): each for name, each in given.items()}
         order = [*ALWAYS_SHOWN, *NAMES, *sorted(given)]
         self.values = {name: given[name] for name in sorted(given, key=order.index)}
         self.shape = tuple(map(len, self.values.values()))
@@ -64,11 +70,13 @@ class Sweep:
         """Plain values that are the same exactly when the sweep is."""
         seeds = self.seeds
         listed = {"first": seeds.start, "count": len(seeds)} if isinstance(seeds, range) else seeds
-        return {"parameters": self.shown, "seeds": listed, "observed": self.observed}
+        own = {"markers": [each.name for each in self.markers]} if self.markers else {}
+        return {"parameters": self.shown, "seeds": listed, "observed": self.observed} | own
 
     def code(self, model: type) -> dict[str, str]:
         """Digests of whatever else of the user's the rows depend on."""
-        code = code_digests([model, *(each.cls for each in [*self._types, *self._dogs])])
+        code = code_digests([model, *(each.cls for each in [*self.types, *self._dogs])])
+        code |= {f"the marker {each.name}": state_digest(each.function) for each in self.markers}
         for layout in self.values["layout"]:
             if not isinstance(name_or_layout(layout), str):
                 code[f"the layout {_layout_name(layout)}"] = digest(repr(layout.to_plain()))
@@ -95,6 +103,8 @@ class Sweep:
     def _keywords(self, run: int) -> dict[str, Any]:
         """Without the parameters that only the sweep's other dogs have."""
         picked = self._pick(self.values, run)
+        if self.markers:  # a subclass of the model may not take the keyword
+            picked["markers"] = self.markers
         ours, all_dogs = (
             {keyword(name) for dog in dogs for name in dog.values}
             for dogs in (picked.get("dog", ()), self._dogs)
@@ -107,7 +117,7 @@ class Sweep:
 
     def _spell(self, name: str) -> list[Any]:
         """One parameter's values, each checked and in its one plain spelling."""
-        types = {each.kind: each for each in self._types}.values()
+        types = {each.kind: each for each in self.types}.values()
         owners = [dog for dog in self._dogs if name in map(keyword, dog.values)]
         around = {"scenario": dict.fromkeys(types, 1), "dog": owners[:1] or None}
         shown: list[Any] = []
@@ -127,7 +137,9 @@ class Sweep:
             idle &= options.idle_weights
             if self.observed:
                 options.settings.check_flock(options.parameters.n_sheep)
-                load_recogniser(options.settings.recogniser).check_window(options.settings.window)
+                recogniser = load_recogniser(options.settings.recogniser)
+                recogniser.check_window(options.settings.window)
+                recogniser.find_markers([each.name for each in self.markers])
         for name in idle:
             raise InputError(f"{name} would change nothing: no flock here has that type")
 
@@ -209,6 +221,8 @@ def _fingerprint(recogniser: Recogniser) -> str | None:
     sheep = recogniser.sheep
     if recogniser is load_recogniser():
         return None
+    if isinstance(sheep, Fitted):
+        return state_digest(sheep)
     if not recogniser.is_plain:
         return digest(f"{sheep.classifier} {sheep.centre.tolist()}")
     # As in its first format, so that a recogniser has one name in the sweeps of every release.
