@@ -17,11 +17,13 @@ from shepherdabm.files.tables import write_table
 from shepherdabm.markers import SHAPE
 from shepherdabm.observation import Report, observe
 from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
+from shepherdabm.recognition.worlds import fit_world
 from shepherdabm.recordings import open_run
 from shepherdabm.recordings.sources import source_files
 from shepherdabm.storage.saved import RunFolder, recogniser_files
 
 EXTRAS = ("report.html", "leaders.csv", "lead_scores.csv", "chance.csv")
+FITTED = "fitted"  # in place of a layout
 STRAY = 1.0  # metres beyond a wall at which a recorded position is still taken as beside it
 
 
@@ -38,7 +40,9 @@ def main(
     if out:
         folder = RunFolder(out, overwrite, [*source_files(files), *recogniser_files(run.settings)])
         folder.check_run(run, observed=True, extras=EXTRAS)
-    if assume_world:
+    if assume_world == FITTED:
+        run = replace(run, tracks=_in_fitted_world(run.tracks))
+    elif assume_world:
         run = replace(run, tracks=_in_layout(run.tracks, as_layout(assume_world)))
     report = observe(run.tracks, **run.settings, progress=True)
 
@@ -62,6 +66,16 @@ def main(
                 write_table(table, scratch / f"{name}.csv")
             observation_page(report, title, run.truth, **tables).save(scratch / "report.html")
         print(f"Saved in {out}; open {out / 'report.html'}")
+
+
+def _in_fitted_world(tracks: Tracks) -> Tracks:
+    world, reason = fit_world([tracks])
+    outcome = (
+        "These constants were fitted to the whole recording, so early labels rest on later frames."
+        if world
+        else "It is observed without a World, so no types are named."
+    )
+    return replace(tracks, world=world, notes=(*tracks.notes, reason, outcome))
 
 
 def _in_layout(tracks: Tracks, layout: Layout) -> Tracks:

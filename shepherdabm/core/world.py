@@ -49,6 +49,8 @@ class World(Constants):
         goal_radius: With no pen, how near the goal the flock's centre must be.
         step_tolerance: Only for a World whose walls are unknown, such as a fitted one: a step
             that differs in length from the last by more than this share is taken to have met one.
+        metre: The length of a metre in the tracks' unit, for comparing steps with types' speeds.
+            Every other length here is in the tracks' unit.
     """
 
     fence: Any = 250.0
@@ -56,6 +58,7 @@ class World(Constants):
     pen: tuple[float, float, float] | None = (15.0, 15.0, 15.0)
     goal_radius: float | None = None
     step_tolerance: float | None = None
+    metre: float = 1.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -64,6 +67,7 @@ class World(Constants):
         tidy = {"fence": fence, "obstacles": obstacles, "pen": _pen(self.pen)}
         if self.goal_radius is not None:
             tidy["goal_radius"] = LENGTH.check("goal_radius", self.goal_radius)
+        tidy["metre"] = LENGTH.check("metre", self.metre)
         if self.step_tolerance is not None:
             tidy["step_tolerance"] = Range(0, 1).check("step_tolerance", self.step_tolerance)
         for name, value in tidy.items():

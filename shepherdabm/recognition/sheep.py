@@ -8,7 +8,7 @@ import numpy as np
 from shepherdabm.core.arrays import EPS, Array, chunks
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.world import World
-from shepherdabm.markers import MARKER_NAMES
+from shepherdabm.markers import MARKER_NAMES, MARKERS
 from shepherdabm.recognition.fit import STILL, Fit, FitTest
 from shepherdabm.recognition.lengths import Lengths, Recording
 from shepherdabm.recognition.neighbours import likely_counts
@@ -30,6 +30,7 @@ POOLED = [RECENT, len(MEMORIES) - 1]  # the memories that are also read for the 
 FEWEST_STEPS = 3  # of reacting, before anything is said of a sheep's type
 FEWEST_UPSETS = 3  # in the flock, before the neighbour count is doubted
 LOOK_BACK = 150  # frames, in which a better one is sought
+LENGTH_POWERS = np.array([{"m": 1, "m²": 2}.get(each.unit.split("/")[0], 0) for each in MARKERS])
 CHECKS = np.dtype(  # what is kept of the evidence, for scores and reasons
     [(name, np.int32) for name in ("n_reacted", "n_crowded", "n_held", "n_broken", "n_stood")]
     + [("n_neighbours", np.int16), ("step_length", np.float32), ("uneven", np.float32)]
@@ -63,6 +64,7 @@ class Evidence(NamedTuple):
     trait_markers: Array  # (B, N, K + 8)
     fit: Fit
     recording: Recording
+    metre: float  # in the tracks' unit; `traits` and `checks` are in that, and the rest in metres
 
     @property
     def traits(self) -> Array:
@@ -72,6 +74,7 @@ class Evidence(NamedTuple):
         holds &= np.where(fit.tenable.any(axis=-1), fit.trust > 0.97, fit.confirmed)
         traits = np.where(holds[..., None, None], measured(self.estimates), np.nan)
         traits[exact & (fit.n_stood >= STILL), :, 3] = 0
+        traits[..., 3] *= self.metre
         return traits
 
     @property
@@ -81,7 +84,7 @@ class Evidence(NamedTuple):
         values = fit._asdict() | {
             "n_reacted": self.n_reacted,
             "n_crowded": self.n_crowded,
-            "step_length": self._recent(slice(LENGTH, LENGTH + 1))[..., 0],
+            "step_length": self._recent(slice(LENGTH, LENGTH + 1))[..., 0] * self.metre,
             "fits_a_type": fit.tenable.any(axis=-1),
             "follows_rule": fit.follows_rule,
             "uneven": recording.uneven,
@@ -148,8 +151,9 @@ class SheepReader:
                 steps = past.steps(first, ends[-1], self._reading.world)
             states.append(self._state())
             fits.append(self._reading.test.state())
+        metre = self._reading.world.metre
         return Evidence._make(
-            [*counts.swapaxes(0, 1), *_stack(states), Fit(*_stack(fits)), recording]
+            [*counts.swapaxes(0, 1), *_stack(states), Fit(*_stack(fits)), recording, metre]
         )
 
     def _state(self) -> tuple[Any, ...]:
@@ -190,7 +194,8 @@ def sheep_features(markers: Array, evidence: Evidence, fresh: Array, settings: S
     flock = response_markers(sums[:, :, POOLED].mean(axis=1)).reshape(len(sums), -1)
     own = response_markers(sums[window, sheep]).reshape(n_rows, sums[0, 0].size)
     sizes = np.tile(np.log([markers.shape[1], settings.window]), (n_rows, 1))
-    parts = markers[window, sheep], own, evidence.trait_markers[window, sheep], flock[window], sizes
+    in_metres = markers[window, sheep] / evidence.metre**LENGTH_POWERS
+    parts = in_metres, own, evidence.trait_markers[window, sheep], flock[window], sizes
     return np.concatenate(parts, axis=1)
 
 

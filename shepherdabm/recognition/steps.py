@@ -23,7 +23,7 @@ class Steps(NamedTuple):
 
     reacted: Array  # it moved twice running, sensing a dog and clear of every wall
     forces: Array  # (T, N, 4) last heading, C, R and S, turned so that the step points along +x
-    length: Array
+    length: Array  # in metres
     change: Array  # of length from the step before, which is zero in the model
     stood: Array  # it sensed the dog and was free to move, and did not
     complete: Array  # (T,) no sheep was missing
@@ -62,7 +62,7 @@ def read_steps(sheep: Array, dogs: Array, free: Array, world: World) -> Steps:
         reacted &= _both_whole(length, heading, world.step_tolerance)
     forces[..., 0] = heading[:-1]
     forces *= (heading[1:].conj() * reacted)[..., None]
-    lengths = np.where(reacted, [length[1:], length[1:] - length[:-1]], 0)
+    lengths = np.where(reacted, [length[1:], length[1:] - length[:-1]], 0) / world.metre
     walls_known = world.step_tolerance is None  # or else any place may be a corner
     stood = senses & (length[1:] <= EPS) & walls_known
     stood[stood] = ~world.ground.cornered(start[stood])

@@ -103,6 +103,10 @@ class Traits:
         scatter = np.sqrt(((steps.length - mean * steps.reacted) ** 2).sum(axis=0))
         np.copyto(self.speed, (mean, scatter / divisor), where=count > 0)
 
+    def start_from(self, weights: Array) -> None:
+        """Take (N, 3) weights as the first guess, before any steps."""
+        self.weights[:, FREE] = self.guess[:] = weights
+
     def restart(self, sheep: Array) -> None:
         """Forget the steps of some sheep."""
         self.moments[sheep] = self.suspect[sheep] = self.alarm[sheep] = 0

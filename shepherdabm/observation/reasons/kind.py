@@ -110,7 +110,7 @@ def _rival(moment: Moment, sheep: int) -> str:
     beliefs, steerable = analysis.findings.probabilities[at][:-1], analysis.findings.steerable[at]
     first, rival = np.lexsort((-steerable, -beliefs))[:2]
     name, pace = analysis.recogniser.labels[rival], analysis.findings.checks[at]["step_length"]
-    speed = analysis.recogniser.kinds[name].speed
+    speed = analysis.recogniser.kinds[name].speed * (analysis.world.metre if analysis.world else 1)
     if abs(speed - pace) > 0.1 * speed:
         against = f"walks {speed:g} {analysis.units.length} a step"
     elif steerable[rival] < steerable[first] - 0.01:

@@ -28,9 +28,12 @@ class Bounds(NamedTuple):
         rounded = (round(middle, digits) for digits in range(first, first + 12))
         return next((each for each in rounded if low < each <= high), middle)
 
+    def pin(self, value: float) -> bool:
+        """Whether the radius is known to be about this long."""
+        return (1 - FOUND_WITHIN) * self.high <= value <= (1 + FOUND_WITHIN) * self.low
+
     def words(self, name: str) -> str:
-        value = self.value
-        if (1 - FOUND_WITHIN) * self.high <= value <= (1 + FOUND_WITHIN) * self.low:
+        if self.pin(value := self.value):
             return f"a {name} of {value:.4g}"
         limits = [f"over {self.low:.4g}"] if self.low else []
         limits += [f"under {self.high:.4g}"] if np.isfinite(self.high) else []

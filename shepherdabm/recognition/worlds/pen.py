@@ -18,23 +18,29 @@ def penned(walk: Walk, reach: float, n_steps: int = 1) -> Array:
     return (walk.stopped & (walk.to_dog < reach)).sum(axis=0) >= n_steps
 
 
+def out_of_play(walk: Walk, reach: float, pen: Circle | None) -> Array:
+    """(T, N) at the start of each step. A sheep that stops in a corner is still a neighbour."""
+    if pen is None:
+        return walk.stopped & penned(walk, reach, LONG_STAND)
+    x, y, radius = pen
+    return np.logical_or.accumulate(np.abs(walk.sheep[:-1] - complex(x, y)) <= radius)
+
+
 def fit_pen(walks: list[Walk], reach: float) -> Circle | None:
     """The smallest circle that holds where sheep were penned, and no place that any sheep left."""
     for n_steps in (1, LONG_STAND):
-        stops = [
-            walk.sheep[walk.stopped.argmax(axis=0), np.arange(walk.sheep.shape[1])][
-                penned(walk, reach, n_steps)
-            ]
-            for walk in walks
-        ]
-        inside = np.concatenate(stops)
-        inside = inside[~np.isnan(inside)]
+        inside = np.concatenate([_stops(walk, penned(walk, reach, n_steps)) for walk in walks])
         if not len(inside):
             return None
         outside = np.concatenate([walk.sheep[:-1][~walk.stopped] for walk in walks])
         if circle := _separate(inside, outside[~np.isnan(outside)]):
             return circle
     return None
+
+
+def _stops(walk: Walk, sheep: Array) -> Array:
+    places = walk.sheep[walk.stopped.argmax(axis=0)[sheep], np.flatnonzero(sheep)]
+    return places[~np.isnan(places)]
 
 
 def _separate(inside: Array, outside: Array) -> Circle | None:

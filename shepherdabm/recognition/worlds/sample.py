@@ -7,14 +7,15 @@ import numpy as np
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.world import World
 from shepherdabm.dynamics.forces import by_rank, directions
+from shepherdabm.recognition.fit import KEPT
 from shepherdabm.recognition.worlds.bounds import NoWorldError
-from shepherdabm.recognition.worlds.pen import penned
+from shepherdabm.recognition.worlds.pen import Circle, out_of_play
 from shepherdabm.recognition.worlds.walks import Walk
 
 MOST_PAIRS = 2_000_000  # of a sampled step and another sheep
 MOST_WITNESSES, FEWEST_WITNESSES = 24, 8  # sheep, in a small flock and in a very large one
-MOST_STEPS, FEWEST_STEPS = 500, 60  # of each
-FEWEST_IN_ALL = 500
+MOST_STEPS, FEWEST_STEPS = KEPT, 40  # of each
+FEWEST_IN_ALL = 300
 
 
 class Sample(NamedTuple):
@@ -36,9 +37,10 @@ class Sample(NamedTuple):
         return np.stack([self.heading, pull, push, self.from_dog], axis=-1)
 
 
-def draw_sample(walks: list[Walk], reach: float) -> Sample:
+def draw_sample(walks: list[Walk], reach: float, pen: Circle | None) -> Sample:
     """Of the sheep that reacted most, from each recording in turn."""
-    usable = [_usable(walk, reach) for walk in walks]
+    gone = [out_of_play(walk, reach, pen) for walk in walks]
+    usable = [_usable(walk, reach, out) for walk, out in zip(walks, gone, strict=True)]
     n_usable = [each.sum(axis=0) for each in usable]
     ranked = sorted(
         (rank, recording, sheep)
@@ -61,7 +63,6 @@ def draw_sample(walks: list[Walk], reach: float) -> Sample:
     taken, (heading, from_dog) = np.zeros(shape, bool), np.zeros((2, *shape), complex)
     offsets = np.full((*shape, n_sheep - 1), np.nan, complex)
     world = World(fence=None, pen=None)
-    out_of_play = [walk.stopped & penned(walk, reach) for walk in walks]
     for witness, (_, recording, sheep) in enumerate(ranked):
         walk, frames = walks[recording], np.flatnonzero(usable[recording][:, sheep])
         frames = frames[np.linspace(0, len(frames) - 1, min(len(frames), n_steps)).astype(int)]
@@ -70,16 +71,16 @@ def draw_sample(walks: list[Walk], reach: float) -> Sample:
         taken[at], heading[at] = True, (np.sign(start - before) * turn)[:, 0]
         dogs = (walk.dogs[frames] - start) * turn * (world.sensing_radius / reach)
         from_dog[at] = directions(np.zeros_like(start), dogs, world).from_dog[:, 0]
-        flock = np.where(out_of_play[recording][frames], np.nan, walk.sheep[frames])
+        flock = np.where(gone[recording][frames], np.nan, walk.sheep[frames])
         others = (np.delete(flock, sheep, axis=1) - start) * turn
         offsets[(*at, slice(others.shape[1]))] = others
     recordings = np.array([recording for _, recording, _ in ranked])
     return Sample(recordings, taken, heading, from_dog, *by_rank(offsets))
 
 
-def _usable(walk: Walk, reach: float) -> Array:
+def _usable(walk: Walk, reach: float, gone: Array) -> Array:
     """(T, N) whole steps after whole steps, within reach of a dog, while nobody is missing."""
-    missing = np.isnan(walk.sheep[:-1]) & ~(walk.stopped & penned(walk, reach))
+    missing = np.isnan(walk.sheep[:-1]) & ~gone
     usable = walk.whole & (walk.to_dog < reach) & ~missing.any(axis=1, keepdims=True)
     usable[1:] &= walk.whole[:-1]
     usable[:1] = False

@@ -1,4 +1,4 @@
-"""The inertia and the noise. Steps show only their ratio, so one keeps the model's value."""
+"""The two scales that positions leave open: that of the weights, and the length of a metre."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,12 @@ from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import KINDS
 from shepherdabm.core.world import Constants
 from shepherdabm.recognition.steps import SLACK, misfit
+from shepherdabm.recognition.worlds.bounds import Bounds
+from shepherdabm.recognition.worlds.walks import Walk
 
 INERTIA, NOISE = Constants.inertia, Constants.noise
 KNOWN = np.array(list(KINDS.values()))[:, :3]
+SPEEDS = np.unique([kind.speed for kind in KINDS.values()])
 NEAR = np.linspace(0.8, 1.2, 21)  # times the first estimate
 LEAST_INERTIA = 0.1  # of the noise, for it to set the scale
 
@@ -27,9 +30,10 @@ class Scale(NamedTuple):
 
 
 def fit_scale(forces: Array, taken: Array, weights: Array) -> Scale:
-    """The inertia is held, unless the sheep are of known types only if the noise is.
+    """Steps show only the ratio of inertia to noise, so one keeps the model's value.
 
-    Known types also give the ratio far more exactly than free weights do.
+    That is the inertia, unless the sheep are of known types only if it is the noise. Known
+    types also give the ratio far more exactly than free weights do.
     """
     ratio = float(np.median(weights[:, 0]))
     scatter = 1.5 * np.median(np.abs(weights[:, 0] - ratio))
@@ -48,9 +52,9 @@ def fit_scale(forces: Array, taken: Array, weights: Array) -> Scale:
         return fits.any(axis=1).mean() >= 0.5
 
     usual = Scale(INERTIA, NOISE, "inertia")
-    if is_typical(usual) and np.median(needed(INERTIA).min(axis=1)) > NOISE - SLACK:
-        return usual
     noise = round(float(np.median(needed(INERTIA).min(axis=1))), 3)
+    if noise > NOISE - SLACK and is_typical(usual):
+        return usual
     if is_typical(scale := Scale(INERTIA, noise, "inertia")):
         return scale
     inertia = min(NOISE * ratio * NEAR, key=lambda each: np.median(needed(each).min(axis=1)))
@@ -61,3 +65,17 @@ def fit_scale(forces: Array, taken: Array, weights: Array) -> Scale:
     if ratio < LEAST_INERTIA:
         return Scale(round(NOISE * ratio, 3), NOISE, "noise")
     return Scale(INERTIA, round(INERTIA / ratio, 3), "inertia")
+
+
+def fit_metre(walks: list[Walk], separation: Bounds, sensing: Bounds) -> float:
+    """A type has a speed in metres. Sheep that are merely fast look like tracks in another unit,
+    so a metre is 1 unless another length gives both known speeds and one of the model's radii."""
+    own = np.concatenate([walk.own for walk in walks])
+    own = np.sort(own[~np.isnan(own)])
+    radii = (separation, Constants.separation_radius), (sensing, Constants.sensing_radius)
+    for metre in (1.0, *(own[len(own) // 2] / SPEEDS)):
+        known = np.abs(own[:, None] / metre - SPEEDS).min(axis=1) <= SLACK
+        usual = any(bounds.pin(radius * metre) for bounds, radius in radii)
+        if usual and (metre == 1 or known.mean() >= 0.5):
+            return float(f"{metre:.5g}")
+    return 1.0

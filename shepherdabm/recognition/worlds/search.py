@@ -12,7 +12,7 @@ from shepherdabm.recognition.worlds.bounds import NoWorldError
 from shepherdabm.recognition.worlds.neighbourhood import Neighbourhood, fit_neighbourhood
 from shepherdabm.recognition.worlds.pen import fit_pen, penned
 from shepherdabm.recognition.worlds.sample import draw_sample
-from shepherdabm.recognition.worlds.scale import fit_scale
+from shepherdabm.recognition.worlds.scale import fit_metre, fit_scale
 from shepherdabm.recognition.worlds.verdict import check_repulsion, count_fitting
 from shepherdabm.recognition.worlds.walks import read_walk, sensing_bounds, step_tolerance
 
@@ -54,11 +54,13 @@ def _search(recordings: Sequence[Tracks]) -> FoundWorld:
 
     sensing = sensing_bounds(walks)
     reach = sensing.value
-    sample = draw_sample(walks, reach)
+    pen = fit_pen(walks, reach)
+    sample = draw_sample(walks, reach, pen)
     usual = np.array([Constants().neighbours(size) for size in sizes])[sample.recording]
     near = fit_neighbourhood(sample, usual)
     check_repulsion(near.weights)
-    scale, pen = fit_scale(near.forces, sample.taken, near.weights), fit_pen(walks, reach)
+    scale = fit_scale(near.forces, sample.taken, near.weights)
+    metre = fit_metre(walks, near.separation, sensing)
     try:
         world = World(
             n_neighbours=near.count,
@@ -69,12 +71,13 @@ def _search(recordings: Sequence[Tracks]) -> FoundWorld:
             fence=None,
             pen=pen,
             step_tolerance=tolerance,
+            metre=metre,
         )
     except InputError as error:
         raise NoWorldError(f"the best constants are beyond the model's limits ({error})") from None
-    n_fitting = count_fitting(sample, near.forces, world)
+    n_fitting, n_tested = count_fitting(sample, near, world)
 
-    tested = f"{n_fitting} of the {len(sample.taken)} sheep tested"
+    tested = f"{n_fitting} of the {n_tested} sheep tested"
     if len(recordings) > 1:
         tested += f", from {len(set(sample.recording))} of {len(recordings)} recordings"
     reason = (
@@ -82,9 +85,13 @@ def _search(recordings: Sequence[Tracks]) -> FoundWorld:
         f"{near.separation.words('separation radius')}, {sensing.words('sensing radius')}, "
         f"and {scale.words()}"
     )
+    if metre != 1:
+        reason += (
+            f"; the steps and a radius have the model's lengths if {metre:.4g} units are a metre"
+        )
     if n_penned := sum(int(penned(walk, reach).sum()) for walk in walks):
-        where = "which are taken to be in the pen" if pen else "but no pen holds just those"
-        reason += f"; {n_penned} stopped for good, {where}"
+        where = "within a circle that is taken as the pen" if pen else "but no circle fits as a pen"
+        reason += f"; {n_penned} sheep stopped for good, {where}"
     return FoundWorld(world, f"{reason}.")
 
 

@@ -22,6 +22,7 @@ class Walk(NamedTuple):
     sheep: Array  # (T + 1, N)
     dogs: Array  # (T + 1, D)
     to_dog: Array  # (T, N) distance to the nearest at the step's start; NaN if one is missing
+    own: Array  # (N,) the length of each sheep's steps, if it took two alike
     whole: Array  # the step is as long as the sheep's own, so no wall cut it short
     paused: Array  # it stood, after a whole step, and moved again later
     stopped: Array  # it has moved for the last time
@@ -61,7 +62,7 @@ def read_walk(tracks: Tracks, tolerance: float) -> Walk:
     unhindered = np.take_along_axis(whole | ~moved, latest, axis=0)
     moves_later = np.logical_or.accumulate(moved[::-1])[::-1]
     stopped = ~moves_later & moved.any(axis=0)
-    return Walk(sheep, dogs, to_dog, whole, stood & unhindered & moves_later, stopped)
+    return Walk(sheep, dogs, to_dog, own, whole, stood & unhindered & moves_later, stopped)
 
 
 def sensing_bounds(walks: list[Walk]) -> Bounds:
