@@ -1,14 +1,12 @@
 import re
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.signal import lfilter
-from test_real_recordings import FOLDER
 
 from shepherdabm import InputError, Tracks, observe, repeatability, save_run, survey
 from shepherdabm.core.reading import Reading
@@ -24,7 +22,9 @@ def walk(seed, paces=(1,) * 6, ids=IDS, n_frames=80, dt=0.1):
     rng = np.random.default_rng(seed)
     turns = lfilter([1], [1, -0.8], rng.normal(0, 0.2, (n_frames, len(ids) + 1)), axis=0)
     speed = np.append(paces[: len(ids)], 1) * rng.lognormal(0, 0.2, turns.shape)
-    path = (dt * speed * np.exp(1j * turns)).cumsum(axis=0) + [*(1j * np.arange(len(ids))), -6]
+    path = (dt * speed * np.exp(1j * turns)).cumsum(axis=0) + np.append(
+        1j * np.arange(len(ids)), -6
+    )
     xy = np.stack([path.real, path.imag], axis=-1)
     return Tracks(xy[:, :-1], xy[:, -1], dt=dt, ids=ids, length_unit="m", time_unit="s")
 
@@ -193,6 +193,14 @@ def test_each_trial_of_one_table_is_a_recording(tmp_path):
     assert_allclose(found.tracks["all/2"].sheep, walk(2).sheep)
 
 
+def test_a_zip_of_drives_is_several_recordings_and_a_zip_of_collars_one(tmp_path):
+    write_drives(tmp_path / "drives", 2)
+    write_collars(tmp_path / "collars", walk(5))
+    for name in ("drives", "collars"):
+        shutil.make_archive(tmp_path / "study" / name, "zip", tmp_path / name)
+    assert list(read(tmp_path / "study").tracks) == ["collars", "drives/drive0", "drives/drive1"]
+
+
 def test_an_animal_to_exclude_need_not_be_in_every_recording(tmp_path):
     write(tmp_path / "one.csv", walk(0))
     write(tmp_path / "two.csv", walk(1, ids=IDS[:5]))
@@ -318,6 +326,21 @@ def test_bad_files_are_named_and_the_rest_is_saved(tmp_path, command):
 
     assert "not empty" in command(*words)[2]
     assert len(read(study).failures) == 2  # the results are not taken for recordings
+
+
+@pytest.mark.slow
+def test_workers_give_the_same_tables_with_a_marker_from_a_file(tmp_path, command):
+    write_drives(tmp_path / "study")
+    mine = tmp_path / "mine.py"
+    mine.write_text("def northing(window):\n    return window.sheep[..., 1].mean(axis=0)\n")
+    for workers in (1, 2):
+        words = ["--file", mine, "--markers", "northing", "--workers", workers]
+        assert (
+            command("survey", tmp_path / "study", *words, "--out", tmp_path / f"{workers}")[0] == 0
+        )
+    alone, shared = (pd.read_csv(tmp_path / name / "repeatability.csv") for name in "12")
+    pd.testing.assert_frame_equal(alone, shared)
+    assert shared.set_index("measure").loc["northing", "low"] > 0.5
 
 
 @pytest.mark.parametrize("name", ["survey", "fit"])

@@ -1,5 +1,6 @@
 """`shepherdabm fit`."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def main(
     if len(found.tracks) > 1:
         lines.append("They are fitted together, and an id is taken as one animal in all of them.")
     print(*lines, sep="\n")
-    fit = fit_rule(list(found.tracks.values()), horizon=horizon, progress=True)
+    fit = fit_rule(list(found.tracks.values()), horizon=horizon, progress=sys.stderr.isatty())
     print(fit.summary)
     if folder:
         from shepherdabm.plots.rules import fit_page  # matplotlib is slow to import

@@ -92,7 +92,8 @@ def read_recordings(
         def read(name: str, source: Any) -> list[Piece]:
             bar.update()
             found.files += [path for path in _paths(source) for path in source_files(path)]
-            return list(read_pieces(name, source, reading))
+            is_one_file = isinstance(source, Path) and source.is_file()
+            return read_pieces(name, source, reading, files == TOGETHER or not is_one_file)
 
         splitter = Splitter(read, files)
         pieces = list(_pieces(source, splitter))

@@ -1,6 +1,5 @@
 """One source, read far enough to see whom it holds, before it is known to be a whole recording."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.reading import Reading
 from shepherdabm.core.tracks import Tracks
-from shepherdabm.recordings.columns import Long
+from shepherdabm.recordings.formats import Table
 from shepherdabm.recordings.reader import cleaned, joined, load_all
 from shepherdabm.recordings.resampling import resampled
 from shepherdabm.recordings.roles import find_animals
@@ -27,27 +26,34 @@ class Piece:
     dates: tuple[float, float] | None = None  # the first and last, if its times are dates
 
 
-def read_pieces(name: str, source: Any, reading: Reading) -> Iterator[Piece]:
-    """One piece, or one for each run of a table that numbers several."""
+def read_pieces(name: str, source: Any, reading: Reading, together: bool) -> list[Piece]:
+    """One piece, or one for each run that a table numbers.
+
+    The tables of a zip or a workbook are pieces too if each holds the flock, unless they are known
+    to belong `together`.
+    """
     try:
         if (tracks := _ready_made(source, reading)) is not None:
-            yield Piece(name, tracks, dict.fromkeys(map(str, tracks.ids), "sheep"))
-            return
+            return [Piece(name, tracks, dict.fromkeys(map(str, tracks.ids), "sheep"))]
         notes: list[str] = []
         tables = load_all(named_sources(source), reading, notes)
-        runs = dict.fromkeys(run for table in tables for run in run_names(table.cells, reading))
     except InputError as error:
-        yield Piece(name, error)
-        return
-    parts = {name: reading}
-    if reading.run is None and len(runs) > 1:
-        parts = {f"{name}/{run}": replace(reading, run=run) for run in runs}
-    for part, options in parts.items():
-        own_notes = notes.copy()
-        try:
-            yield _piece(part, joined(tables, options, own_notes), options, own_notes)
-        except InputError as error:
-            yield Piece(part, error)
+        return [Piece(name, error)]
+    if len(tables) > 1 and not together:
+        each = [_by_run(f"{name}/{table.name}", [table], reading, notes) for table in tables]
+        flocks = [piece.roles.keys() for pieces in each for piece in pieces if piece.roles]
+        if len(flocks) > 1 and all(len(flock & flocks[0]) > 1 for flock in flocks):
+            return [piece for pieces in each for piece in pieces]
+    return _by_run(name, tables, reading, notes)
+
+
+def _by_run(name: str, tables: list[Table], reading: Reading, notes: list[str]) -> list[Piece]:
+    runs = dict.fromkeys(run for table in tables for run in run_names(table.cells, reading))
+    if reading.run is not None or len(runs) < 2:
+        return [_piece(name, tables, reading, notes.copy())]
+    return [
+        _piece(f"{name}/{run}", tables, replace(reading, run=run), notes.copy()) for run in runs
+    ]
 
 
 def _ready_made(source: Any, reading: Reading) -> Tracks | None:
@@ -61,8 +67,12 @@ def _ready_made(source: Any, reading: Reading) -> Tracks | None:
     return tracks if reading.resample is None else resampled(tracks, reading.resample)
 
 
-def _piece(name: str, long: Long, reading: Reading, notes: list[str]) -> Piece:
-    _, ids, kinds = find_animals(long.rows)
+def _piece(name: str, tables: list[Table], reading: Reading, notes: list[str]) -> Piece:
+    try:
+        long = joined(tables, reading, notes)
+        _, ids, kinds = find_animals(long.rows)
+    except InputError as error:
+        return Piece(name, error)
     roles = dict(zip(map(str, ids), kinds, strict=True))
     # A study's dogs, and the animals to leave out, need not all be in each of its recordings.
     dogs = [dog for dog in reading.dog if dog in roles]

@@ -14,6 +14,7 @@ from shepherdabm.storage.saved import RECORD
 
 TOGETHER, APART = "together", "apart"
 RESULTS = {"survey": "survey.json", "fit": "fit.json"}  # the records of folders to pass over
+SWEEP = "sweep.json"
 Read = Callable[[str, Path | list[Path]], list[Piece]]
 
 
@@ -45,7 +46,8 @@ class Splitter:
     def _within(self, folder: Path, above: tuple[Path, ...]) -> Iterator[Piece]:
         try:
             inside = [path for path in sorted(folder.iterdir()) if _is_packet(path)]
-            inside = files_in(folder) + inside
+            if not read_record(folder / SWEEP):  # whose own tables only sum up its runs
+                inside = files_in(folder) + inside
         except OSError as error:
             yield Piece(self._name(folder), InputError(f"cannot open it: {error.strerror}"))
         else:

@@ -53,6 +53,9 @@ class Job:
         except InputError as error:
             traits = pd.DataFrame(index=ids)
             notes.append(f"There are no traits: {error}.")
+        else:
+            if traits.filter(RULE_TRAITS).isna().all(axis=None):
+                notes.append("Too short or too sparse for traits, which are left empty.")
         seen = pd.Series(np.isfinite(tracks.sheep).all(axis=2).sum(axis=0), ids, name="n_frames")
         animals = pd.concat([seen, traits.reindex(columns=TRAIT_COLUMNS), markers], axis=1)
         return Measured(_flock(report), animals, notes)

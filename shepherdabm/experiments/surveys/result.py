@@ -56,9 +56,7 @@ class Survey:
             return ["There is no repeatability: that needs at least two recordings."]
         if not n_recurring:
             return ["There is no repeatability: no id is in more than one recording."]
-        lines = [
-            f"{n_recurring:,} of the ids are in several recordings, and each is taken as one animal."
-        ]
+        lines = [f"Ids in several recordings: {n_recurring:,}. Each is taken as one animal."]
         if ids.eq(self.animals.groupby("recording").cumcount().astype("str")).all():
             lines.append(
                 "The ids only count from 0, as a tracker's or a simulation's do. Unless they are the "
@@ -78,10 +76,10 @@ def _across(across: str, rows: pd.DataFrame) -> list[str]:
     which = f": {listed(list(clear['measure']))}" if len(clear) else ""
     line = (
         f"Across {across}, the animals differ repeatably in {len(clear) or 'none'} of "
-        f"{len(rows)} measures{which}."
+        f"{len(rows)} measures, allowing for the number tried{which}."
     )
     traits = ", ".join(
         f"{row.measure} {row.repeatability:.2f} ({row.low:.2f} to {row.high:.2f})"
         for row in rows[rows["measure"].isin(RULE_TRAITS)].itertuples()
     )
-    return [line, f"The traits' repeatability, with 95% intervals: {traits}."] if traits else [line]
+    return [line, f"Traits across {across}, with 95% intervals: {traits}."] if traits else [line]
