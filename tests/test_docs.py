@@ -52,7 +52,8 @@ def test_the_commands_and_the_sweep_file_parse(tmp_path):
 def test_every_marker_and_option_is_documented():
     text = {page: path.read_text("utf-8") for page, path in PAGES.items()}
     for marker in MARKERS:
-        assert "| M{} | `{}` | {} | {} | {} |".format(*marker) in text["markers.md"]
+        row = "| M{} | `{}` | {} | {} | {} | {} |"
+        assert row.format(*marker[:5], "yes" * marker.depends_on_rate) in text["markers.md"]
     for options, page in (
         (Parameters, "model.md"),
         (Settings, "observer.md"),

@@ -45,9 +45,9 @@ class Session:
         self._begin(model, snapshot(model), model.observer.analysis)
 
     def replay(self, saved: SavedRun) -> None:
-        """With the page's own markers too. Values that were saved are shown as they were."""
-        kept = read_markers(saved.settings.get("markers"))
-        own = {each.name: each for each in (*read_markers(self.options.get("markers")), *kept)}
+        """With the page's own markers too, which replace saved values of the same name."""
+        kept = read_markers(saved.settings.get("markers") or None)
+        own = {each.name: each for each in (*kept, *read_markers(self.options.get("markers")))}
         settings = Settings.named(saved.settings | {"markers": own})
         analysis = Analysis(saved.tracks, settings)
         analysis.update(*saved.tracks.points()[:2])
