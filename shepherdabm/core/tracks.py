@@ -110,7 +110,7 @@ class Tracks:
     def units(self) -> Units:
         """A World is in metres. A unit that nothing states is not guessed."""
         return Units(
-            self.length_unit or ("m" if self.world else "length unit"),
+            self.length_unit or ("m" if self.world and self.world.metre == 1 else "length unit"),
             self.time_unit or ("step" if self.dt == 1 else "time unit"),
         )
 

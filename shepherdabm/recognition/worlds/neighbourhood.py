@@ -13,7 +13,7 @@ AS_LIKELY = 5.0  # log odds within which the steps do not tell two values apart
 CROWDED = np.r_[0.001, 0.004, 0.015, 0.05:1:0.1, 0.99]  # shares of steps, for first radii
 MOST_CLOSE = 24  # neighbours within r_a
 FIRST_COUNTS, ROUNDS = 30, 5
-NO_COHESION = 0.03  # of the other weights
+NO_COHESION, NO_SEPARATION = 0.03, 0.1  # of all four weights
 
 
 class Neighbourhood(NamedTuple):
@@ -31,7 +31,8 @@ def fit_neighbourhood(sample: Sample, usual: Array) -> Neighbourhood:
         forces, before = sample.forces(counts, radius), (counts, radius)
         weights = fit_weights(forces, sample.taken)
         counts, as_likely = _best_counts(sample, forces, weights, counts, usual)
-        separation = _best_radius(sample, sample.forces(counts, radius), weights)
+        forces = sample.forces(counts, radius)
+        separation = _best_radius(sample, forces, _with_a_push(weights, forces))
         radius = separation.value
         if (counts == before[0]).all() and radius == before[1]:
             break
@@ -77,6 +78,17 @@ def _best_counts(
     best = choices[scores.argmax()]
     close = np.append(tried[scores[1:] > scores.max() - AS_LIKELY], best[0])
     return best, (int(close.min()), int(close.max()))
+
+
+def _with_a_push(weights: Array, forces: Array) -> Array:
+    """If the sheep within the present radius hardly push apart, it is too wide, and weights with
+    no separation would make any other look as good."""
+    n_crowded = np.count_nonzero(forces[..., 2], axis=1)
+    if n_crowded @ (weights[:, 2] / weights.sum(axis=1)) >= NO_SEPARATION * n_crowded.sum():
+        return weights
+    weights = weights.copy()
+    weights[:, 2] = weights[:, 1] + weights[:, 3]
+    return weights
 
 
 def _best_radius(sample: Sample, forces: Array, weights: Array) -> Bounds:

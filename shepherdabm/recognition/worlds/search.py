@@ -8,7 +8,7 @@ import numpy as np
 from shepherdabm.core.checks import InputError, count
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.world import Constants, World
-from shepherdabm.recognition.worlds.bounds import NoWorldError
+from shepherdabm.recognition.worlds.bounds import Bounds, NoWorldError
 from shepherdabm.recognition.worlds.neighbourhood import Neighbourhood, fit_neighbourhood
 from shepherdabm.recognition.worlds.pen import fit_pen, penned
 from shepherdabm.recognition.worlds.sample import draw_sample
@@ -82,7 +82,7 @@ def _search(recordings: Sequence[Tracks]) -> FoundWorld:
         tested += f", from {len(set(sample.recording))} of {len(recordings)} recordings"
     reason = (
         f"The model's rule explains the steps of {tested}, with {_count_words(near)}, "
-        f"{near.separation.words('separation radius')}, {sensing.words('sensing radius')}, "
+        f"{_separation_words(near.separation)}, {sensing.words('sensing radius')}, "
         f"and {scale.words()}"
     )
     if metre != 1:
@@ -102,3 +102,9 @@ def _count_words(near: Neighbourhood) -> str:
     if fewest == most:
         return count(near.count, "neighbour") if near.count else "no pull toward neighbours"
     return f"a neighbour count known only to be from {fewest} to {most} (taken as {near.count})"
+
+
+def _separation_words(separation: Bounds) -> str:
+    if separation.low:
+        return separation.words("separation radius")
+    return f"no push between sheep to show a separation radius (taken as {separation.value:.4g})"

@@ -7,7 +7,7 @@ import numpy as np
 from shepherdabm.core.arrays import EPS, Array
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.recognition.lengths import EVEN
-from shepherdabm.recognition.worlds.bounds import Bounds, NoWorldError
+from shepherdabm.recognition.worlds.bounds import FOUND_WITHIN, Bounds, NoWorldError
 
 FEWEST_EVEN = 0.5  # of the steps; the others may have met a wall
 GLANCE = 500_000  # steps that are enough to judge their lengths by
@@ -67,6 +67,16 @@ def read_walk(tracks: Tracks, tolerance: float) -> Walk:
 
 def sensing_bounds(walks: list[Walk]) -> Bounds:
     """Within r_s a sheep always moves, and beyond it mostly stands."""
+    bounds = _bounds(walks)
+    for walk in walks if len(walks) > 1 else ():
+        beyond = walk.to_dog > (1 + FOUND_WITHIN) * bounds.high
+        beyond &= walk.to_dog < (1 + 3 * FOUND_WITHIN) * bounds.high
+        if (beyond & walk.whole).sum() > 3 * STAND and not (beyond & walk.paused).any():
+            raise NoWorldError("the sheep sense the dog from further in one recording than another")
+    return bounds
+
+
+def _bounds(walks: list[Walk]) -> Bounds:
     stands = np.concatenate([walk.to_dog[walk.paused] for walk in walks])
     moves = np.concatenate([walk.to_dog[walk.whole] for walk in walks])
     stands, moves = (np.sort(each[np.isfinite(each)]) for each in (stands, moves))
