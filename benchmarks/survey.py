@@ -3,6 +3,7 @@
 `python benchmarks/survey.py [RECORDINGS]`, by default 14. Each figure is one run.
 """
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -33,6 +34,13 @@ def drive(seed, n_frames, n_sheep):
     return Tracks(xy[:, :-1], xy[:, -1], dt=0.1)
 
 
+def timed(job):
+    """The time that passes and, in brackets, that of the processors, workers included."""
+    before = sum(os.times()[:4])
+    passed = seconds(job)
+    return f"{spell(passed)} ({spell(sum(os.times()[:4]) - before)})"
+
+
 def main(n_recordings=14):
     heading("frames", "animals", "reading", "`survey`", "`fit_rule`")
     for n_frames, n_sheep in SIZES:
@@ -43,7 +51,7 @@ def main(n_recordings=14):
             read = partial(read_recordings, folder, Reading(**UNITS))
             fit = partial(fit_rule, list(read().tracks.values()))
             jobs = read, partial(survey, folder, **UNITS), fit
-            row(f"{n_frames:,}", n_sheep, *(spell(seconds(job)) for job in jobs))
+            row(f"{n_frames:,}", n_sheep, *map(timed, jobs))
 
 
 if __name__ == "__main__":

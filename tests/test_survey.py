@@ -201,6 +201,14 @@ def test_a_zip_of_drives_is_several_recordings_and_a_zip_of_collars_one(tmp_path
     assert list(read(tmp_path / "study").tracks) == ["collars", "drives/drive0", "drives/drive1"]
 
 
+def test_a_broken_link_is_named_and_a_loop_is_not_followed(tmp_path):
+    write_drives(tmp_path, 2)
+    (tmp_path / "lost.csv").symlink_to("nowhere")
+    (tmp_path / "again").symlink_to(tmp_path)
+    found = read(tmp_path)
+    assert (list(found.tracks), list(found.failures)) == (["drive0", "drive1"], ["lost"])
+
+
 def test_an_animal_to_exclude_need_not_be_in_every_recording(tmp_path):
     write(tmp_path / "one.csv", walk(0))
     write(tmp_path / "two.csv", walk(1, ids=IDS[:5]))

@@ -1,4 +1,4 @@
-"""What `fit` and `survey` share: their folder of results, and its title."""
+"""What `fit` and `survey` share: their folder of results, its title, and the exit status."""
 
 import sys
 from collections.abc import Mapping, Sequence

@@ -9,7 +9,7 @@ from pathlib import Path
 from shepherdabm.core.checks import InputError, count
 from shepherdabm.files.outputs import read_record
 from shepherdabm.recordings.pieces import Piece
-from shepherdabm.recordings.sources import files_in, holds_a_run, stem
+from shepherdabm.recordings.sources import files_in, holds_a_run, is_recording, stem
 from shepherdabm.storage.saved import RECORD
 
 TOGETHER, APART = "together", "apart"
@@ -78,12 +78,12 @@ def _is_folder(path: Path) -> bool:
 
 
 def _is_packet(path: Path) -> bool:
-    """Whether this is a folder or a zip that may hold recordings."""
+    """Whether this is a folder or a zip that may hold recordings, or a broken link to one."""
     if path.name.startswith((".", "__")):
         return False
     if path.is_dir():
         return not any(read_record(path / record) for record in RESULTS.values())
-    return path.suffix.lower() == ".zip"
+    return path.suffix.lower() == ".zip" or (is_recording(path) and not path.exists())
 
 
 def _are_one(pieces: list[Piece]) -> bool:

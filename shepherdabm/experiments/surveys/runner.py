@@ -20,6 +20,7 @@ from shepherdabm.recordings.many import Recordings, listed, read_recordings
 from shepherdabm.workers.local import as_finished
 
 WORTH_SHARING = 200_000  # positions; fewer are measured before worker processes could start
+OVERHEAD = 5_000  # positions that take as long as a recording's fixed work
 
 
 def survey(
@@ -91,7 +92,7 @@ def _measure(
     """In the recordings' order. Those that fail are left out."""
     cases = list(found.tracks.items())
     if workers is None:
-        size = sum(tracks.n_frames * tracks.n_sheep for _, tracks in cases)
+        size = sum(OVERHEAD + tracks.n_frames * tracks.n_sheep for _, tracks in cases)
         workers = loky.cpu_count() if size >= WORTH_SHARING else 1
     workers = min(workers, len(cases))
     results = (
