@@ -19,7 +19,7 @@ from shepherdabm.recognition.rules import Rule, learn_rule
 from shepherdabm.recognition.rules.senses import Clock, Paths
 from shepherdabm.recognition.worlds import FoundWorld, fit_world
 
-MOST_ANIMALS = 2_000
+MOST_ANIMALS = 1_000
 MOST_POSITIONS = 50_000_000
 SAME_RATE = 0.01  # relative difference between clocks that counts as none
 
@@ -104,7 +104,6 @@ def fit_rule(
     span = round(Range(0, 10**12, above=True).check("horizon", horizon) / dt)
     if span < 1:
         raise InputError(f"horizon must be at least the {dt:g} between frames, not {horizon:g}")
-    span = min(span, max(each.n_frames for each in recordings))
     ids = list({str(name): name for each in recordings for name in each.ids}.values())
     Range(1, MOST_ANIMALS).check("the number of animals in a fit", len(ids))
     n_positions = sum(each.n_frames * each.n_sheep for each in recordings)

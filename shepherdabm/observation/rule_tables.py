@@ -11,7 +11,6 @@ from shepherdabm.core.tracks import Units
 from shepherdabm.recognition.rules import RULE_TRAITS, Rule
 from shepherdabm.recognition.rules.forecast import PREDICTORS
 from shepherdabm.recognition.rules.pooling import margin, pool
-from shepherdabm.recognition.rules.responses import Estimate
 
 LEVEL = 0.02  # under the 5% that is promised, to leave room for rules of another form
 
@@ -24,13 +23,12 @@ def trait_tables(rule: Rule, ids: Sequence[Any], units: Units) -> tuple[pd.DataF
     flock, differences = [], []
     traits: dict[str, Any] = {"animal": ids}
     raw_traits = traits.copy()
-    for column, trait in enumerate(RULE_TRAITS):
-        excess = Estimate(*(part[:, column] for part in responses.excess))
-        pooled = pool(excess)
+    for column, pooled in enumerate(pool(responses.excess, responses.correlations)):
+        trait = RULE_TRAITS[column]
         mean, doubt = responses.flock.value[column] + pooled.mean, flock_margins[column]
         p_value = np.minimum(pooled.p_value * n_tests, 1)
         differ = bool(p_value < LEVEL)
-        raw, raw_margin = excess.value - pooled.mean, raw_margins[:, column]
+        raw, raw_margin = responses.excess.value[:, column] - pooled.mean, raw_margins[:, column]
         traits |= _columns(trait, mean + pooled.difference, np.hypot(pooled.margin, doubt))
         raw_traits |= _columns(trait, mean + raw, np.hypot(raw_margin, doubt))
         flock.append(

@@ -20,9 +20,9 @@ def inverse(moments: Array, ridge: float = JITTER) -> Array:
     return np.linalg.inv(moments * scales + ridge * np.eye(moments.shape[-1])) * scales
 
 
-def solve(moments: Array, ridge: float = JITTER) -> Array:
+def solve(moments: Array) -> Array:
     """(..., K - 1) coefficients that best give the last column from the others."""
-    return (inverse(moments[..., :-1, :-1], ridge) @ moments[..., :-1, -1:])[..., 0]
+    return (inverse(moments[..., :-1, :-1]) @ moments[..., :-1, -1:])[..., 0]
 
 
 def jackknife(left_out: Array) -> Array:

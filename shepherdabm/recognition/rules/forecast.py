@@ -6,13 +6,13 @@ import numpy as np
 
 from shepherdabm.core.arrays import Array, chunks, divide
 from shepherdabm.recognition.rules.algebra import products, solve
-from shepherdabm.recognition.rules.senses import Clock, Paths, Senses
+from shepherdabm.recognition.rules.senses import Clock, Paths, Senses, or_zero
 from shepherdabm.recognition.rules.terms import RULE_TRAITS, Terms
 
 ROWS_AT_ONCE = 4096
 N_CLOSEST = 3
-RIDGE = 0.3  # horizons of one animal's data that the belief in no effect is worth
-OWN_RIDGE = 100  # and the belief that an animal follows the flock's rule
+RIDGE = 3  # horizons of one animal's data that the belief in no effect is worth
+OWN_RIDGE = 300  # and the belief that an animal follows the flock's rule
 PREDICTORS = ("fitted rule", "own motion alone", "constant velocity", "latest step's velocity")
 
 
@@ -53,7 +53,7 @@ class Forecast(NamedTuple):
             velocity = np.tensordot(self.shared, forecast_columns(senses, rule), 1)
             velocity += np.einsum("nk,kfn->fn", own, rule)
             ahead[some] = senses.here + clock.horizon * velocity
-        return ahead
+        return np.where(np.isnan(ahead), complex(np.nan, np.nan), ahead)
 
 
 class Forecaster:
@@ -68,7 +68,7 @@ class Forecaster:
     def add(self, fold: int, animals: Array, senses: Senses, rule: Array, ahead: Array) -> None:
         """`ahead` are the (F, N) velocities that followed, or NaN."""
         known = np.isfinite(ahead)
-        columns = np.concatenate([forecast_columns(senses, rule), [np.nan_to_num(ahead)]])
+        columns = np.concatenate([forecast_columns(senses, rule), [or_zero(ahead)]])
         columns *= known
         own = np.tensordot(self._shapes, rule, 1) * known
         if not self._flock.size:
@@ -102,11 +102,12 @@ class Forecaster:
         """The flock's coefficients, the animals' excess, and coefficients for own motion alone."""
         flock, own = self._flock[folds].sum(axis=0), self._own[folds].sum(axis=0)
         n_horizons, n_traits = self.counts[folds].sum() / self.clock.span, len(RULE_TRAITS)
-        ridge = RIDGE / n_horizons
-        shared = solve(flock, ridge)
+        # A term's size is taken from all folds, since in these it may hardly occur.
+        flock += np.diag(np.diag(self._flock.sum(axis=0))) * RIDGE / n_horizons
+        shared = solve(flock)
         alone = [*range(2 * len(self.clock.lags) + 1), -1]
         squares = own[..., :n_traits]
-        prior = np.diag(squares.sum(axis=0)) * OWN_RIDGE / n_horizons
+        prior = np.diag(self._own[..., :n_traits].sum(axis=(0, 1))) * OWN_RIDGE / n_horizons
         left = own[..., n_traits:] @ np.append(-shared, 1)
         excess = np.linalg.solve(squares + np.diag(np.where(prior > 0, prior, 1)), left[..., None])
-        return shared, excess[..., 0], solve(flock[np.ix_(alone, alone)], ridge)
+        return shared, excess[..., 0], solve(flock[np.ix_(alone, alone)])

@@ -9,12 +9,14 @@ from shepherdabm.core.arrays import Array, chunks
 from shepherdabm.core.checks import InputError
 from shepherdabm.recognition.rules.algebra import products
 from shepherdabm.recognition.rules.blocks import cut
+from shepherdabm.recognition.rules.circumstances import choose_circumstances
 from shepherdabm.recognition.rules.forecast import ROWS_AT_ONCE, Forecast, Forecaster
-from shepherdabm.recognition.rules.responses import Responses, fit_responses
+from shepherdabm.recognition.rules.responses import Moments, Responses, fit_responses
 from shepherdabm.recognition.rules.senses import Clock, Paths, Senses
 from shepherdabm.recognition.rules.terms import choose_terms
 
 SAMPLE = 10_000  # positions from which the rule's form is chosen
+FEWEST_FRAMES = 16  # at once, so that adding to each animal's sums is not most of the work
 
 
 class Rule(NamedTuple):
@@ -46,26 +48,33 @@ def learn_rule(
         return Senses(recordings[number], frames, clock), ahead
 
     every = -(-sum(rows[f].size for rows, f in zip(usable, starts, strict=True)) // SAMPLE)
-    terms = choose_terms(
-        [sense(n, frames[::every]) for n, frames in enumerate(starts) if len(frames)]
-    )
+    sample = [sense(number, frames[::every]) for number, frames in enumerate(starts) if len(frames)]
+    terms = choose_terms(sample)
+    circumstances = choose_circumstances(sample, terms)
 
     pieces = cut(starts, clock.span)
-    n_frames = sum(len(piece.frames) for piece in pieces)
-    n_columns = terms.spans()[-1].stop + 1
-    moments = np.zeros((pieces[-1].block + 1, n_animals, n_columns, n_columns))
+    n_frames, n_blocks = sum(len(piece.frames) for piece in pieces), pieces[-1].block + 1
+    n_own = terms.spans()[-1].stop + 1
+    n_columns = circumstances.n_columns + n_own
+    moments = Moments(
+        np.zeros((n_blocks, n_columns, n_columns)),
+        np.zeros((n_blocks, n_animals, n_own, n_columns)),
+    )
     forecaster = Forecaster(clock, terms, pieces[-1].fold + 1, n_animals)
     for number, frames, block, fold in pieces:
         animals = recordings[number].animals
-        for some in chunks(len(frames), ROWS_AT_ONCE // len(animals)):
+        for some in chunks(len(frames), max(ROWS_AT_ONCE // len(animals), FEWEST_FRAMES)):
             senses, ahead = sense(number, frames[some])
             rule = terms.columns(senses)
-            columns = np.concatenate([rule, [np.nan_to_num(ahead)]]) * np.isfinite(ahead)
-            moments[block, animals] += products(columns.transpose(2, 0, 1))
+            columns = np.concatenate([circumstances.columns(senses, rule), rule, [ahead]])
+            columns[:, np.isnan(ahead)] = 0
+            moments.flock[block] += products(columns.reshape(n_columns, -1))
+            by_animal = columns.transpose(2, 0, 1).copy().view(float)
+            moments.own[block, animals] += by_animal[:, -n_own:] @ by_animal.mT
             forecaster.add(fold, animals, senses, rule, ahead)
             advance(len(ahead) / n_frames)
     return Rule(
-        fit_responses(moments, terms),
+        fit_responses(moments, forecaster.counts.sum(axis=0), terms),
         forecaster.forecast(),
         forecaster.errors(),
         int(forecaster.counts.sum()),

@@ -9,9 +9,10 @@ from shepherdabm.recognition.rules.algebra import inverse, jackknife, solve
 from shepherdabm.recognition.rules.terms import Terms
 
 FEWEST_BLOCKS = 4  # in effect, or an estimate is withheld
-LEAST_DISTINCT = 1e-3  # share of a term that the other terms must leave unexplained
+MOST_INFLATION = 1000  # of a variance, by other terms that go with its own, or it is withheld
 ANCHOR = 1e-4  # a ridge that gives the flock what all its animals share
 N_ROUNDS = 2
+BORROWED = 10  # degrees of freedom that the flock lends to each animal's variance
 
 
 class Estimate(NamedTuple):
@@ -23,73 +24,112 @@ class Estimate(NamedTuple):
 
 
 class Responses(NamedTuple):
-    """The flock's (5,) traits, each curve at its knots, and each animal's (N, 5) excess."""
+    """The flock's (5,) traits, each curve at its knots, and each animal's (N, 5) excess, with the
+    (N, 5, 5) correlations among its errors."""
 
     flock: Estimate
     curves: dict[str, Estimate]
     excess: Estimate
+    correlations: Array
 
 
-def fit_responses(moments: Array, terms: Terms) -> Responses:
-    """From (blocks, N, K + 1, K + 1) sums of products of the terms and the velocity that followed.
+class Moments(NamedTuple):
+    """Sums of products of C columns, the last K + 1 of which are the rule's terms and the velocity
+    that followed. Any before those are the circumstances'.
+
+    Attributes:
+        flock: (blocks, C, C).
+        own: (blocks, N, K + 1, C).
+    """
+
+    flock: Array
+    own: Array
+
+    def plain(self) -> "Moments":
+        """Without the circumstances."""
+        first = -self.own.shape[2]
+        return Moments(self.flock[:, first:, first:], self.own[..., first:])
+
+
+def fit_responses(moments: Moments, counts: Array, terms: Terms) -> Responses:
+    """`counts` are each animal's (N,) steps.
 
     An animal's response is the flock's curve, scaled. With a fixed curve instead, animals that
     keep to different places in the flock would seem to differ.
     """
-    readings, usual = terms.readings(), terms.usual_shapes()
-    total = moments.sum(axis=0)
+    plain, readings, usual = moments.plain(), terms.readings(), terms.usual_shapes()
     shapes = usual
     for _ in range(N_ROUNDS):
-        shared, _, shared_out, _ = _fit(moments, total, shapes)
-        doubt = np.sqrt(jackknife(shared_out @ readings.T))
-        sides = np.where(readings @ shared < 0, -1, 1)
-        found = np.zeros_like(usual)
-        for trait, span in enumerate(terms.spans()):
-            found[trait, span] = np.maximum(sides[trait] * shared[span], 0)
+        shared, excess = _fit(plain, shapes)
+        traits = shared @ readings.T
         # Where the flock's response is lost in its error, the usual shape takes over.
-        shapes = terms.scaled(found * (usual > 0) + (doubt[:, None] + 1e-12) * usual)
-    shared, excess, shared_out, excess_out = _fit(moments, total, shapes)
+        found = np.maximum(np.sign(traits[0, :, None]) * shared[0], 0) * (usual > 0)
+        doubts = np.sqrt(jackknife(traits[1:]))[:, None] + 1e-12
+        shapes = terms.scaled(found + doubts * usual)
+    shared, excess = _fit(plain, shapes)
 
-    own = shapes @ moments[..., :-1, :-1] @ shapes.T  # (blocks, N, 5, 5)
-    evidence = np.linalg.diagonal(own)
-    excess_freedom = _freedom(evidence, _distinct(own.sum(axis=0)))
-    flock_freedom = _freedom(evidence.sum(axis=1), _distinct(own.sum(axis=(0, 1))))
-
-    by_block = moments.sum(axis=1)[:, :-1, :-1]
+    by_block = plain.flock[:, :-1, :-1]
+    own = shapes @ plain.own[..., :-1, :-1] @ shapes.T  # (blocks, N, 5, 5)
+    evidence = np.linalg.diagonal(readings @ by_block @ readings.T)
+    total = by_block.sum(axis=0)
+    inflation = np.vecdot(readings @ inverse(total), readings) * np.vecdot(usual @ total, usual)
+    flock_freedom = _freedom(evidence, inflation < MOST_INFLATION)
     knot_freedom = _freedom(np.linalg.diagonal(by_block), True)
     curves = {}
     for trait, (name, curve) in enumerate(terms.curves().items(), 1):
         span = terms.spans()[trait]
         knots = np.arange(span.start, span.start + len(curve.knots))
-        picks = np.eye(len(shared))[knots]
+        picks = np.eye(shared.shape[1])[knots]
         picks[:, span.start + len(knots) : span.stop] = 1  # the steady velocity, at any distance
         freedom = np.minimum(knot_freedom[knots], flock_freedom[trait])
-        curves[name] = _estimate(picks @ shared, shared_out @ picks.T, freedom)
+        curves[name] = _estimate(shared @ picks.T, freedom)
+
+    misses = np.column_stack([shared[0] + excess[0] @ shapes, -np.ones(len(counts))])
+    noise = divide(np.einsum("ni,nij,nj->n", misses, plain.own.sum(axis=0), misses), counts, 0)
+    unscaled = inverse(own.sum(axis=0))
+    widths = np.sqrt(np.linalg.diagonal(unscaled))
+    distinct = np.linalg.diagonal(own.sum(axis=0)) * widths**2 < MOST_INFLATION
+    freedom = _freedom(np.linalg.diagonal(own), distinct & (flock_freedom > 0))
+    fair = _steadied(_estimate(_fit(moments, shapes)[1], freedom), noise[:, None] * widths**2)
+    # The circumstances' terms are rough too: what they miss may be as large as what they mend.
+    mended = (fair.value - excess[0]) ** 2
+    usually = divide(np.nansum(mended, axis=0), np.isfinite(mended).sum(axis=0))
     return Responses(
-        _estimate(readings @ shared, shared_out @ readings.T, flock_freedom),
+        _estimate(shared @ readings.T, flock_freedom),
         curves,
-        _estimate(excess, excess_out, np.where(flock_freedom > 0, excess_freedom, 0)),
+        fair._replace(variance=fair.variance + mended + usually / 2),
+        divide(unscaled, widths[..., None] * widths[:, None], 0),
     )
 
 
-def _fit(moments: Array, total: Array, shapes: Array) -> tuple[Array, Array, Array, Array]:
-    """The flock's coefficients and the animals' excess, then both with each block left out."""
-    shared, excess = zip(*(_solve(total - block, shapes) for block in (0, *moments)), strict=True)
-    return shared[0], excess[0], np.array(shared[1:]), np.array(excess[1:])
+def _steadied(rough: Estimate, textbook: Array) -> Estimate:
+    """A variance from a few blocks is itself unsure. It is drawn toward the `textbook` one for
+    independent steps, times the factor by which that falls short in the whole flock."""
+    shown = np.isfinite(rough.value)
+    factors = np.where(shown, divide(rough.variance, textbook, 0), 0)
+    expected = textbook * divide(factors.sum(axis=0), shown.sum(axis=0), 0)
+    lent = BORROWED * (1 - divide(1, shown.sum(axis=0), 1))
+    freedom = rough.freedom + lent
+    return Estimate(
+        rough.value, (rough.freedom * rough.variance + lent * expected) / freedom, freedom
+    )
 
 
-def _solve(moments: Array, shapes: Array) -> tuple[Array, Array]:
-    """One regression for the whole flock, with each animal's five terms eliminated first."""
-    crossed = shapes @ moments[:, :-1]  # (N, 5, K + 1)
-    absorbed = inverse(crossed[..., :-1] @ shapes.T, ANCHOR) @ crossed
-    shared = solve(moments.sum(axis=0) - np.tensordot(crossed, absorbed, ((0, 1), (0, 1))))
-    return shared, absorbed @ np.append(-shared, 1)
+def _fit(moments: Moments, shapes: Array) -> tuple[Array, Array]:
+    """The flock's coefficients and the animals' excess: from all blocks, then without each.
 
-
-def _distinct(moments: Array) -> Array:
-    """Whether each term can be told from the others."""
-    inflation = np.linalg.diagonal(moments) * np.linalg.diagonal(inverse(moments))
-    return inflation < 1 / LEAST_DISTINCT
+    It is one regression for the whole flock, with each animal's five terms eliminated first.
+    """
+    own = shapes @ moments.own[:, :, :-1]  # (blocks, N, 5, C)
+    all_flock, all_own = moments.flock.sum(axis=0), own.sum(axis=0)
+    shared, excess = [], []
+    for block_flock, block_own in [(0, 0), *zip(moments.flock, own, strict=True)]:
+        crossed = all_own - block_own
+        absorbed = inverse(crossed[..., -shapes.shape[1] - 1 : -1] @ shapes.T, ANCHOR) @ crossed
+        left = all_flock - block_flock - np.tensordot(crossed, absorbed, ((0, 1), (0, 1)))
+        shared.append(solve(left))
+        excess.append(absorbed @ np.append(-shared[-1], 1))
+    return np.array(shared), np.array(excess)
 
 
 def _freedom(evidence: Array, distinct: Array | bool) -> Array:
@@ -98,6 +138,6 @@ def _freedom(evidence: Array, distinct: Array | bool) -> Array:
     return np.where(distinct & (n_blocks >= FEWEST_BLOCKS), n_blocks - 1, 0)
 
 
-def _estimate(value: Array, left_out: Array, freedom: Array) -> Estimate:
-    parts = (value, jackknife(left_out), freedom)
+def _estimate(fits: Array, freedom: Array) -> Estimate:
+    parts = (fits[0], jackknife(fits[1:]), freedom)
     return Estimate(*(np.where(freedom > 0, part, np.nan) for part in parts))

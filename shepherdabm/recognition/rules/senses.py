@@ -57,13 +57,11 @@ class Senses:
         self.steady = self.velocities[clock.lags.index(MEMORY * clock.span)]
         self._nearest = _nearest(self.here)
         self._found = self._nearest < self.here.size
-        self.offsets = np.nan_to_num(
-            np.append(self.here, np.nan)[self._nearest] - self.here[..., None]
-        )
+        self.offsets = or_zero(np.append(self.here, np.nan)[self._nearest] - self.here[..., None])
         dogs = paths.dogs[frames]
         for lag in clock.lags[: clock.lags.index(clock.span) + 1]:  # a dog outlasts a short gap
             dogs = np.where(np.isnan(dogs), at(paths.dogs, frames - lag * clock.stride), dogs)
-        self.from_dogs = np.nan_to_num(self.here[..., None] - dogs[:, None])
+        self.from_dogs = or_zero(self.here[..., None] - dogs[:, None])
         self.dog_velocities = _velocities(paths.dogs, frames, clock)
 
     def among(self, values: Array, count: int | None) -> Array:
@@ -80,8 +78,13 @@ class Senses:
 
     def to_centre(self, count: int | None) -> Array:
         """(F, N) offsets to the centre of the nearest others, or of all others."""
-        here = np.where(self.present, self.here, 0)
+        here = or_zero(self.here)
         return (self.among(here, count) - here) * self._found[..., 0]
+
+
+def or_zero(vectors: Array) -> Array:
+    """Unlike `np.nan_to_num`, this clears both parts of a vector of which one is missing."""
+    return np.where(np.isnan(vectors), 0, vectors)
 
 
 def at(points: Array, frames: Array) -> Array:
@@ -99,8 +102,7 @@ def _velocities(points: Array, frames: Array, clock: Clock) -> Array:
     for order in (found, found[::-1]):
         for row in range(1, len(order)):
             np.copyto(order[row], order[row - 1], where=np.isnan(order[row]))
-    found[np.isnan(found)] = 0
-    return found
+    return or_zero(found)
 
 
 def _nearest(here: Array) -> Array:

@@ -137,7 +137,7 @@ def choose_terms(sample: Sequence[tuple[Senses, Array]]) -> Terms:
     nearest = np.concatenate([senses.offsets[..., 0].ravel() for senses in seen])
     from_dogs = np.concatenate([senses.from_dogs.ravel() for senses in seen])
     separation = Curve.over(nearest, (0.02, 0.15, 0.5, 0.85), NEAR, ends=True)
-    dog = Curve.over(from_dogs, (0.01, 0.08, 0.2, 0.4, 0.65, 0.9), NEAR)
+    dog = Curve.over(from_dogs, (0.01, 0.08, 0.18, 0.3, 0.45, 0.6, 0.75, 0.92), NEAR)
     nothing = Curve(np.empty(0), np.empty(0))
     others = gather([Terms(nothing, separation, nothing, dog).columns(senses) for senses in seen])
     ahead = gather([ahead[None] for _, ahead in sample])
