@@ -143,11 +143,18 @@ def test_spoilt_tracks(stock):
     assert_none(noisy, "as long as the one before")
     assert_none(tracks.with_positions(lambda xy: xy[::2]), "as long as the one before")
     assert_none(Tracks(tracks.sheep), "no dog")
-    assert_none(Tracks(tracks.sheep[:, :1], tracks.dog), "lone sheep")
-    assert_none(tracks.with_positions(lambda xy: xy[200:220]), "too few steps")
-    assert_none(tracks.with_positions(lambda xy: xy[:1]), "hardly any steps")
+    assert_none(Tracks(tracks.sheep[:, :1], tracks.dog), "two tracked sheep")
+    assert_none(tracks.with_positions(lambda xy: xy[60:105]), "too few steps")
+    assert_none(tracks.with_positions(lambda xy: xy[:1]), "too few steps")
+    assert_none(tracks.with_positions(np.zeros_like), "hardly any steps")
     assert fit_world([Tracks(tracks.sheep, run(run_seed=8).tracks.dog)]).world is None
     assert fit_world([tracks.with_positions(lambda xy: xy.round(3))]).world.n_neighbours == 12
+
+
+def test_a_sheep_that_is_lost_has_not_been_penned(stock):
+    sheep = stock.tracks.sheep.copy()
+    sheep[350:, 3] = np.nan
+    assert fit_world([replace(stock.tracks, sheep=sheep)]).world.pen is None
 
 
 @pytest.mark.parametrize("turn", [0.2, 3])
@@ -184,3 +191,18 @@ def test_the_command(command, tmp_path):
     assert status == 0
     assert "No World was found" in out
     assert "without a World" in out
+
+
+@pytest.mark.slow
+def test_a_flock_that_is_pressed_into_a_corner_is_not_penned():
+    constants = {"separation_radius": 2.7075, "sensing_radius": 83.278, "noise": 0.2143}
+    model = run(1200, 7100, scenario="S1", **constants)
+    assert (model.tracks.sheep[-20:] == 250).all(axis=(0, 2)).any()
+    world, _ = assert_recovers(model)
+    assert world.pen is None
+
+
+def test_one_usual_radius_does_not_outweigh_known_speeds():
+    """At 4/3 of a unit to the metre, these would be slower sheep with the usual sensing radius."""
+    model = run(300, scenario="S5", separation_radius=2.37, sensing_radius=65 * 4 / 3)
+    assert fit_world([model.tracks]).world.metre == 1

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+ROUNDING = 0.001  # of a bound, by which rounded positions may shift it
 FOUND_WITHIN = 0.03  # of the truth, wherever between the bounds that lies
 
 
@@ -27,6 +28,9 @@ class Bounds(NamedTuple):
         first = -int(np.floor(np.log10(middle)))
         rounded = (round(middle, digits) for digits in range(first, first + 12))
         return next((each for each in rounded if low < each <= high), middle)
+
+    def allow(self, value: float) -> bool:
+        return (1 - ROUNDING) * self.low <= value <= (1 + ROUNDING) * self.high
 
     def pin(self, value: float) -> bool:
         """Whether the radius is known to be about this long."""

@@ -2,50 +2,68 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.spatial import KDTree
 
-from shepherdabm.core.arrays import Array
+from shepherdabm.core.arrays import EPS, Array, to_xy
 from shepherdabm.recognition.worlds.walks import Walk
 
-LONG_STAND = 20  # steps within the dog's reach, which is longer than a corner holds a sheep
+SAME_PLACE = 1e-3  # of a step
 NEAREST = 300  # places outside the pen that shape it
 MARGIN = 1e-4  # of the search's unit of area, by which every place is on its own side
 
 Circle = tuple[float, float, float]
 
 
-def penned(walk: Walk, reach: float, n_steps: int = 1) -> Array:
-    """(N,) the sheep that stopped for good, and then ignored a dog for so many steps."""
-    return (walk.stopped & (walk.to_dog < reach)).sum(axis=0) >= n_steps
+def penned(walk: Walk, reach: float) -> Array:
+    """(N,) the sheep that stopped for good and then ignored a dog, other than in a corner.
+
+    A corner is a point at which more than one step was cut short.
+    """
+    ignored = (walk.stopped & (walk.to_dog < reach) & ~np.isnan(walk.sheep[1:])).any(axis=0)
+    doubtful = ignored & ~_arrived_whole(walk)
+    if doubtful.any():
+        cut_short = (np.abs(np.diff(walk.sheep, axis=0)) > EPS) & ~walk.whole
+        ends = KDTree(to_xy(walk.sheep[1:][cut_short]))
+        gaps, _ = ends.query(to_xy(_stops(walk)[doubtful]), k=[2])
+        ignored[doubtful] = gaps[:, 0] > SAME_PLACE * np.nanmedian(walk.own)
+    return ignored
 
 
 def out_of_play(walk: Walk, reach: float, pen: Circle | None) -> Array:
     """(T, N) at the start of each step. A sheep that stops in a corner is still a neighbour."""
     if pen is None:
-        return walk.stopped & penned(walk, reach, LONG_STAND)
+        return walk.stopped & penned(walk, reach)
     x, y, radius = pen
     return np.logical_or.accumulate(np.abs(walk.sheep[:-1] - complex(x, y)) <= radius)
 
 
 def fit_pen(walks: list[Walk], reach: float) -> Circle | None:
     """The smallest circle that holds where sheep were penned, and no place that any sheep left."""
-    for n_steps in (1, LONG_STAND):
-        inside = np.concatenate([_stops(walk, penned(walk, reach, n_steps)) for walk in walks])
-        if not len(inside):
-            return None
-        outside = np.concatenate([walk.sheep[:-1][~walk.stopped] for walk in walks])
-        if circle := _separate(inside, outside[~np.isnan(outside)]):
-            return circle
-    return None
+    stopped = np.concatenate([penned(walk, reach) for walk in walks])
+    if not stopped.any():
+        return None
+    stops = np.concatenate([_stops(walk) for walk in walks])
+    outside = np.concatenate([walk.sheep[:-1][~walk.stopped] for walk in walks])
+    outside = outside[~np.isnan(outside)]
+    sure = stopped & np.concatenate([_arrived_whole(walk) for walk in walks])
+    return _separate(stops[stopped], outside) or _separate(stops[sure], outside)
 
 
-def _stops(walk: Walk, sheep: Array) -> Array:
-    places = walk.sheep[walk.stopped.argmax(axis=0)[sheep], np.flatnonzero(sheep)]
-    return places[~np.isnan(places)]
+def _stops(walk: Walk) -> Array:
+    """(N,) where each sheep was last seen."""
+    last = -1 - np.isnan(walk.sheep[::-1]).argmin(axis=0)
+    return np.take_along_axis(walk.sheep, last[None], axis=0)[0]
+
+
+def _arrived_whole(walk: Walk) -> Array:
+    return np.take_along_axis(walk.whole, walk.stopped.argmax(axis=0)[None] - 1, axis=0)[0]
 
 
 def _separate(inside: Array, outside: Array) -> Circle | None:
     """With k = |c|² - r², a point's side of the circle is the sign of |p|² - 2 p·c + k, which is
     linear in c and k. Places that the circle wrongly holds are added until there are none."""
+    if not len(inside):
+        return None
     origin = inside.mean()
     unit = max(np.abs(inside - origin).max(), np.abs(outside - origin).min())
     if not unit:

@@ -68,14 +68,18 @@ def fit_scale(forces: Array, taken: Array, weights: Array) -> Scale:
 
 
 def fit_metre(walks: list[Walk], separation: Bounds, sensing: Bounds) -> float:
-    """A type has a speed in metres. Sheep that are merely fast look like tracks in another unit,
-    so a metre is 1 unless another length gives both known speeds and one of the model's radii."""
+    """A type has a speed in metres, and sheep that are merely fast look like tracks in another
+    unit. So a metre is 1 unless another length gives known speeds and more of the model's radii:
+    both, if the speeds are known ones already."""
     own = np.concatenate([walk.own for walk in walks])
     own = np.sort(own[~np.isnan(own)])
     radii = (separation, Constants.separation_radius), (sensing, Constants.sensing_radius)
-    for metre in (1.0, *(own[len(own) // 2] / SPEEDS)):
-        known = np.abs(own[:, None] / metre - SPEEDS).min(axis=1) <= SLACK
-        usual = any(bounds.pin(radius * metre) for bounds, radius in radii)
-        if usual and (metre == 1 or known.mean() >= 0.5):
-            return float(f"{metre:.5g}")
-    return 1.0
+
+    def has_known_speeds(metre: float) -> bool:
+        return (np.abs(own[:, None] / metre - SPEEDS).min(axis=1) <= SLACK).mean() >= 0.5
+
+    def n_usual(metre: float) -> int:
+        return sum(bounds.pin(r * metre) and bounds.allow(r * metre) for bounds, r in radii)
+
+    best = max(filter(has_known_speeds, own[len(own) // 2] / SPEEDS), key=n_usual, default=1.0)
+    return float(f"{best:.5g}") if n_usual(best) > n_usual(1) + has_known_speeds(1) else 1.0

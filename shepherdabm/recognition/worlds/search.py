@@ -11,7 +11,7 @@ from shepherdabm.core.world import Constants, World
 from shepherdabm.recognition.worlds.bounds import Bounds, NoWorldError
 from shepherdabm.recognition.worlds.neighbourhood import Neighbourhood, fit_neighbourhood
 from shepherdabm.recognition.worlds.pen import fit_pen, penned
-from shepherdabm.recognition.worlds.sample import draw_sample
+from shepherdabm.recognition.worlds.sample import FEWEST_STEPS, draw_sample
 from shepherdabm.recognition.worlds.scale import fit_metre, fit_scale
 from shepherdabm.recognition.worlds.verdict import check_repulsion, count_fitting
 from shepherdabm.recognition.worlds.walks import read_walk, sensing_bounds, step_tolerance
@@ -45,12 +45,15 @@ def _search(recordings: Sequence[Tracks]) -> FoundWorld:
     herded = [tracks for tracks in recordings if np.isfinite(tracks.dogs).any()]
     if not herded:
         raise NoWorldError("there is no dog, and the model's sheep only graze without one")
+    herded = [tracks for tracks in herded if tracks.n_frames > FEWEST_STEPS]
+    if not herded:
+        raise NoWorldError(f"there are too few steps: it takes {FEWEST_STEPS} in a recording")
     tolerance = max(map(step_tolerance, herded))
     chosen = herded[:: -(-len(herded) // MOST_RECORDINGS)]
     walks = [read_walk(tracks, tolerance) for tracks in chosen]
     sizes = [walk.sheep.shape[1] for walk in walks]
     if max(sizes) < 2:
-        raise NoWorldError("a lone sheep shows nothing of how it answers its neighbours")
+        raise NoWorldError("it takes two tracked sheep to show how they answer each other")
 
     sensing = sensing_bounds(walks)
     reach = sensing.value

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shepherdabm.core.arrays import EPS, Array
+from shepherdabm.core.arrays import EPS, Array, to_complex
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.recognition.lengths import EVEN
 from shepherdabm.recognition.worlds.bounds import FOUND_WITHIN, Bounds, NoWorldError
 
 FEWEST_EVEN = 0.5  # of the steps; the others may have met a wall
+STRAIGHT = 0.01  # radians: a step that turns less may be sliding along a wall
 GLANCE = 500_000  # steps that are enough to judge their lengths by
 SCATTER = 8  # times the median change of length: the most that rounding makes
 STAND = 8  # moves that one stand outweighs: a sheep may move unprompted, but never ignores a dog
@@ -31,13 +32,14 @@ class Walk(NamedTuple):
 def step_tolerance(tracks: Tracks) -> float:
     """The share by which a sheep's whole steps differ in length, as positions are rounded."""
     some = tracks.sheep[:, :: 1 + tracks.n_frames * tracks.n_sheep // GLANCE]
-    length = np.linalg.norm(np.diff(some, axis=0), axis=-1)
-    twice = (length[1:] > EPS) & (length[:-1] > EPS)
-    change = np.abs(np.diff(length, axis=0))[twice] / length[1:][twice]
+    step = np.diff(to_complex(some), axis=0)
+    length, heading = np.abs(step), np.sign(np.where(np.abs(step) > EPS, step, 0))
+    turned = np.abs((heading[1:] * heading[:-1].conj()).imag) > STRAIGHT
+    change = np.abs(np.diff(length, axis=0))[turned] / length[1:][turned]
     even = change <= EVEN
     if len(even) and even.mean() < FEWEST_EVEN:
         raise NoWorldError(
-            f"only {even.mean():.0%} of the steps are as long as the one before, "
+            f"only {even.mean():.0%} of the steps that turn are as long as the one before, "
             "whereas the model's sheep keep to one length"
         )
     return float(np.clip(SCATTER * np.median(change[even]), 1e-7, EVEN)) if len(even) else EVEN
