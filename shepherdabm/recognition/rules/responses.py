@@ -93,11 +93,11 @@ def fit_responses(moments: Moments, counts: Array, terms: Terms) -> Responses:
     fair = _steadied(_estimate(_fit(moments, shapes)[1], freedom), noise[:, None] * widths**2)
     # The circumstances' terms are rough too: what they miss may be as large as what they mend.
     mended = (fair.value - excess[0]) ** 2
-    usually = divide(np.nansum(mended, axis=0), np.isfinite(mended).sum(axis=0))
+    allowance = divide(np.nansum(mended, axis=0), np.isfinite(mended).sum(axis=0))
     return Responses(
         _estimate(shared @ readings.T, flock_freedom),
         curves,
-        fair._replace(variance=fair.variance + mended + usually / 2),
+        fair._replace(variance=fair.variance + allowance),
         divide(unscaled, widths[..., None] * widths[:, None], 0),
     )
 
