@@ -17,7 +17,7 @@ NO_COHESION, NO_SEPARATION = 0.03, 0.1  # of all four weights
 
 
 class Neighbourhood(NamedTuple):
-    count: int | None  # None is the model's share of each flock, where flocks differ in size
+    n_neighbours: int | None  # None is the model's share of each flock, where flocks differ in size
     as_likely: tuple[int, int]  # the least and greatest counts that the steps allow
     separation: Bounds
     forces: Array  # (W, K, 4)

@@ -9,7 +9,7 @@ from shepherdabm.recognition.worlds.walks import Walk
 
 SAME_PLACE = 1e-3  # of a step
 NEAREST = 300  # places outside the pen that shape it
-MARGIN = 1e-4  # of the search's unit of area, by which every place is on its own side
+MARGIN = 1e-6  # of the search's unit of area, by which every place is on its own side
 
 Circle = tuple[float, float, float]
 
@@ -19,7 +19,8 @@ def penned(walk: Walk, reach: float) -> Array:
 
     A corner is a point at which more than one step was cut short.
     """
-    ignored = (walk.stopped & (walk.to_dog < reach) & ~np.isnan(walk.sheep[1:])).any(axis=0)
+    ignores = walk.stopped & (walk.to_dog < reach) & ~np.isnan(walk.sheep[1:])
+    ignored = np.logical_or.reduce(ignores)
     doubtful = ignored & ~_arrived_whole(walk)
     if doubtful.any():
         cut_short = (np.abs(np.diff(walk.sheep, axis=0)) > EPS) & ~walk.whole
@@ -88,6 +89,7 @@ def _smallest(slopes: Array, offsets: Array) -> complex:
         lambda circle: circle[0] ** 2 + circle[1] ** 2 - circle[2],
         np.zeros(3),
         method="SLSQP",
+        tol=1e-10,
         constraints={
             "type": "ineq",
             "fun": lambda circle: slopes @ circle + offsets,

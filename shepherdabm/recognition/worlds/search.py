@@ -66,7 +66,7 @@ def _search(recordings: Sequence[Tracks]) -> FoundWorld:
     metre = fit_metre(walks, near.separation, sensing)
     try:
         world = World(
-            n_neighbours=near.count,
+            n_neighbours=near.n_neighbours,
             separation_radius=near.separation.value,
             sensing_radius=reach,
             inertia=scale.inertia,
@@ -100,11 +100,17 @@ def _search(recordings: Sequence[Tracks]) -> FoundWorld:
 
 def _count_words(near: Neighbourhood) -> str:
     fewest, most = near.as_likely
-    if near.count is None:
+    if near.n_neighbours is None:
         return "60% of each flock as neighbours"
     if fewest == most:
-        return count(near.count, "neighbour") if near.count else "no pull toward neighbours"
-    return f"a neighbour count known only to be from {fewest} to {most} (taken as {near.count})"
+        return (
+            count(near.n_neighbours, "neighbour")
+            if near.n_neighbours
+            else "no pull toward neighbours"
+        )
+    return (
+        f"a neighbour count known only to be from {fewest} to {most} (taken as {near.n_neighbours})"
+    )
 
 
 def _separation_words(separation: Bounds) -> str:
