@@ -72,7 +72,8 @@ def simulate(rule: str, factors: Array, seconds: float, n_runs: int, seed: int) 
     def normal(*shape: int) -> Array:
         return rng.normal(size=(n_runs, *shape, 2)).view(complex)[..., 0]
 
-    flock, velocity, whim = 2 * normal(len(factors)), 0.3 * normal(len(factors)), 0j
+    flock, velocity = 2 * normal(len(factors)), 0.3 * normal(len(factors))
+    whim = np.zeros_like(flock)
     bearing, phase = rng.uniform(0, 2 * np.pi, (2, n_runs))
     dog, turning = 10 * np.exp(1j * bearing), np.zeros(n_runs)
     frames = np.empty((n_runs, n_steps, len(factors) + 1), complex)

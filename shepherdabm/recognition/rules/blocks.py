@@ -26,7 +26,7 @@ def cut(starts: Sequence[Array], span: int) -> list[Piece]:
     """`starts` are each recording's frames from which a horizon of `span` frames can be learned."""
     usable = [(number, frames) for number, frames in enumerate(starts) if len(frames)]
     if len(usable) >= ENOUGH_RECORDINGS:
-        blocks = np.arange(len(usable)) * min(len(usable), MOST_BLOCKS) // len(usable)
+        blocks = _groups(len(usable), MOST_BLOCKS)
         return [Piece(*whole, block, block) for whole, block in zip(usable, blocks, strict=True)]
     length = max(SHORTEST * span, sum(map(len, starts)) / MOST_BLOCKS)
     pieces: list[Piece] = []
@@ -34,9 +34,14 @@ def cut(starts: Sequence[Array], span: int) -> list[Piece]:
         for part in np.array_split(frames, max(int(len(frames) / length + 1e-9), 1)):
             pieces.append(Piece(number, part, len(pieces), fold))
     if len(usable) == 1:
-        folds = np.arange(len(pieces)) * min(N_FOLDS, len(pieces)) // len(pieces)
+        folds = _groups(len(pieces), N_FOLDS)
         pieces = [piece._replace(fold=fold) for piece, fold in zip(pieces, folds, strict=True)]
         for last in np.flatnonzero(np.diff(folds)):  # no step is predicted in two folds
             frames = pieces[last].frames
             pieces[last] = pieces[last]._replace(frames=frames[: len(frames) - span + 1])
     return pieces
+
+
+def _groups(count: int, most: int) -> list[int]:
+    """A number for each of `count` things, which puts them in even runs."""
+    return [number * min(count, most) // count for number in range(count)]

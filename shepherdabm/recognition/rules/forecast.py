@@ -63,7 +63,8 @@ class Forecaster:
         self.clock, self.terms = clock, terms
         self.counts = np.zeros((n_folds, n_animals))
         self._shapes = terms.usual_shapes()
-        self._flock = self._own = np.empty(0)
+        self._flock: Array = np.empty(0)  # sized by the first columns
+        self._own: Array = np.empty(0)
 
     def add(self, fold: int, animals: Array, senses: Senses, rule: Array, ahead: Array) -> None:
         """`ahead` are the (F, N) velocities that followed, or NaN."""
