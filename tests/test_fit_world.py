@@ -64,6 +64,7 @@ def stock():
 
 def test_forces_by_rank_are_the_models():
     flock = np.random.default_rng(0).normal(0, 3, (15, 2)) @ [1, 1j]
+    flock[-1] = flock[np.abs(flock[:-1] - flock[0]).argsort()[4]]  # a tie, as in a corner
     forces = directions(flock, np.zeros(1, complex), World(n_neighbours=4))
     distance, pulls, pushes = by_rank(np.append(flock[1:] - flock[0], np.nan))
     assert forces.from_neighbours[0]

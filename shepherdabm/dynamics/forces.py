@@ -58,7 +58,11 @@ def by_rank(offsets: Array) -> tuple[Array, Array, Array]:
     ordered = np.take_along_axis(offsets, np.abs(offsets).argsort(), axis=-1)
     distance = np.where(np.isnan(ordered), np.inf, np.abs(ordered))
     ordered = np.insert(np.nan_to_num(ordered), 0, 0, axis=-1)
-    return distance, np.sign(ordered.cumsum(axis=-1)), np.sign(-np.sign(ordered).cumsum(axis=-1))
+    pulls, pushes = ordered.cumsum(axis=-1), -np.sign(ordered).cumsum(axis=-1)
+    for rank in range(distance.shape[-1] - 1, 0, -1):  # sheep on one spot count together
+        tied = distance[..., rank - 1] == distance[..., rank]
+        np.copyto(pulls[..., rank], pulls[..., rank + 1], where=tied)
+    return distance, np.sign(pulls), np.sign(pushes)
 
 
 def collecting_point(centre: Any, stray: Any, separation_radius: float) -> Any:
