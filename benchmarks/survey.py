@@ -1,6 +1,6 @@
 """Time `survey` and `fit` from files to tables, at the size of the real drives and at ten times it.
 
-`python benchmarks/survey.py [RECORDINGS]`, by default 14. Each figure is one run.
+`python benchmarks/survey.py [RECORDINGS]`, by default 4. Each figure is one run.
 """
 
 import os
@@ -41,7 +41,7 @@ def timed(job):
     return f"{spell(passed)} ({spell(sum(os.times()[:4]) - before)})"
 
 
-def main(n_recordings=14):
+def main(n_recordings=4):
     heading("frames", "animals", "reading", "`survey`", "`fit_rule`")
     for n_frames, n_sheep in SIZES:
         with TemporaryDirectory() as folder:
