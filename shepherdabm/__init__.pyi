@@ -12,6 +12,8 @@ from .experiments.surveys import Survey as Survey
 from .experiments.surveys import repeatability as repeatability
 from .experiments.surveys import survey as survey
 from .herding import Dog as Dog
+from .herding import Furthest as Furthest
+from .herding import Planner as Planner
 from .herding import Sheep as Sheep
 from .herding import ShepherdModel as ShepherdModel
 from .markers import Window as Window

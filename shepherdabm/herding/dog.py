@@ -49,7 +49,7 @@ class Dog(Member):
         "when_near": WHEN_NEAR,
     }
     modes: ClassVar[dict[str, str]] = {}
-    fixed = Member.fixed | {"goal", "layout", "world", "flock_radius", "belief"}
+    fixed = Member.fixed | {"goal", "layout", "world", "flock_radius", "belief", "team"}
     index: int
     goal: complex
     layout: Layout
@@ -117,6 +117,11 @@ class Dog(Member):
     @property
     def position(self) -> Array:
         return np.array([self.point.real, self.point.imag])
+
+    @property
+    def team(self) -> Array:
+        """Where every dog is, this one at `index`."""
+        return self.model.state.dogs.copy()
 
     @property
     def flock_radius(self) -> float:

@@ -27,10 +27,13 @@ class Network:
             layers[-1] = np.hstack([np.zeros_like(layers[-1]), layers[-1]])
         return cls(tuple(np.round(layer.astype(float), 5) for layer in layers))
 
-    def predict_proba(self, features: Array, /) -> Array:
+    def outputs(self, features: Array) -> Array:
         for layer in self.layers[:-1]:
             features = np.maximum(features @ layer[:-1] + layer[-1], 0)
-        return softmax(features @ self.layers[-1][:-1] + self.layers[-1][-1])
+        return features @ self.layers[-1][:-1] + self.layers[-1][-1]
+
+    def predict_proba(self, features: Array, /) -> Array:
+        return softmax(self.outputs(features))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,10 @@ class Scaled:
 
     def predict_proba(self, features: Array, /) -> Array:
         return self.classifier.predict_proba(self.scale(features))
+
+    def outputs(self, features: Array) -> Array:
+        assert isinstance(self.classifier, Network)
+        return self.classifier.outputs(self.scale(features))
 
     def among(self, names: list[str]) -> "Selected":
         """The same classifier, for rows that have these columns."""

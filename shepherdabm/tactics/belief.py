@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shepherdabm.core.arrays import Array
-from shepherdabm.core.kinds import Weights
+from shepherdabm.core.kinds import KINDS, Weights
 from shepherdabm.observation import Moment
 
 DECIMALS = 6  # so that how often the observer is read, which moves its last digits, moves no dog
@@ -33,3 +33,12 @@ class Belief:
         weights = Weights(*moment.traits[ids, 0].round(DECIMALS).T)
         kinds = np.array(moment.kinds)[ids]
         return cls(ids, kinds, moment.confidence[ids].round(DECIMALS), weights)
+
+    def likely_weights(self) -> Weights:
+        """With no NaN: what was measured, or else its type's, the flock's median, or the classic."""
+        typical = np.array([KINDS.get(kind, [np.nan] * 4) for kind in self.kinds]).T
+        weights = np.where(np.isnan(self.weights), typical, self.weights)
+        for row, classic in zip(weights, KINDS["A7"], strict=True):
+            known = ~np.isnan(row)
+            row[~known] = np.median(row[known]) if known.any() else classic
+        return Weights(*weights)

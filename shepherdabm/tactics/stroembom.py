@@ -16,3 +16,8 @@ def collect_or_drive(
     if abs(stray - centre) > flock_radius:
         return "collecting", collecting_point(centre, stray, world.separation_radius)
     return "driving", driving_point(centre, goal, len(flock), world.separation_radius, world.ground)
+
+
+def mode_of(flock: Array, flock_radius: float) -> str:
+    """Strömbom's word for the work that this flock needs, however a dog goes about it."""
+    return "collecting" if abs(flock - flock.mean()).max() > flock_radius else "driving"

@@ -27,10 +27,10 @@ def fit_classifier(
     names: tuple[str, ...], features: Array, labels: Array, classifier: Any
 ) -> Scaled:
     """Fit a copy of any scikit-learn classifier. `features` is overwritten."""
-    model, classifier = _scale(names, features), clone(classifier)
+    model, classifier = fit_scaling(names, features), clone(classifier)
     if not hasattr(classifier, "predict_proba"):
         classifier = CalibratedClassifierCV(classifier, ensemble=False, cv=3)
-    with _interruptible():
+    with interruptible():
         return replace(model, classifier=classifier.fit(features, labels))
 
 
@@ -44,10 +44,10 @@ def fit_network(
     progress: bool,
 ) -> Scaled:
     """Fit a perceptron for so many epochs at each learning rate. `features` is overwritten."""
-    model = _scale(names, features)
+    model = fit_scaling(names, features)
     epochs = max(epochs, ceil(FEWEST_ROWS_SEEN / len(labels)))
     network = MLPClassifier(hidden, alpha=0.02, batch_size=min(512, len(labels)), warm_start=True)
-    with _interruptible(), warnings.catch_warnings():
+    with interruptible(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # it is stopped early
         for seed, rate in enumerate(
             tqdm(LEARNING_RATES, "learning", leave=False, disable=not progress)
@@ -62,7 +62,7 @@ class _Interrupted(BaseException):
 
 
 @contextmanager
-def _interruptible() -> Iterator[None]:
+def interruptible() -> Iterator[None]:
     """A perceptron would catch KeyboardInterrupt, and come back half trained as if it were done."""
     if threading.current_thread() is not threading.main_thread() or not callable(
         signal.getsignal(signal.SIGINT)
@@ -82,7 +82,7 @@ def _interruptible() -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _scale(names: tuple[str, ...], features: Array) -> Scaled:
+def fit_scaling(names: tuple[str, ...], features: Array) -> Scaled:
     """Scale in place, because the rows of a full training run take a gigabyte."""
     sample = np.ma.masked_invalid(features[:: len(features) // 20_000 + 1].astype(float))
     centre = np.ma.median(sample, axis=0).filled(0).round(6)

@@ -7,6 +7,7 @@ import shapely
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.geometry.shapes import FURTHEST, Corners
+from shepherdabm.core.geometry.ways import Ways
 
 
 class Ground:
@@ -37,13 +38,17 @@ class Ground:
         """Which points are in a corner, where an animal can push and get nowhere."""
         return np.zeros(points.shape, bool)
 
-    def towards(self, points: Any, target: complex, berth: float = 0.0) -> Any:
+    def towards(self, points: Any, targets: Any, berth: float = 0.0) -> Any:
         """Where to head from a point, or from each of many, on the shortest way to a target.
 
         That is the target if it is in the clear, and otherwise a corner, given a berth of so many
         metres where there is room.
         """
-        return target
+        return targets
+
+    def ways(self, goal: complex, berth: float) -> Ways:
+        """The shortest ways to one goal, which are far quicker to ask of many points."""
+        return Ways(goal)
 
 
 class Square(Ground):

@@ -22,7 +22,7 @@ class Routes:
         self._walls = np.array([wall, other]).conj()
         grazes = self._grazed_from(corners[:, None])
         i, j = np.nonzero(np.triu(grazes & grazes.T, 1))
-        i, j = np.compress(self._sees(corners[i], corners[j]), [i, j], axis=1)
+        i, j = np.compress(self.sees(corners[i], corners[j]), [i, j], axis=1)
         graph = coo_array((np.abs(corners[i] - corners[j]), (i, j)), (len(corners),) * 2)
         self._between = csgraph.shortest_path(graph.tocsr(), "D", directed=False)  # (K, K)
 
@@ -31,28 +31,32 @@ class Routes:
         self._berths: dict[float, Array] = {0: corners + ARRIVED / 10 * self._outward}
         self._latest: dict[complex, Array] = {}
 
-    def towards(self, point: complex, target: complex, berth: float) -> complex:
-        """For a target off the open ground, the way is to the nearest place that is on it."""
-        if np.isnan(point) or self._sees(point, target):
-            return target
+    def way(self, point: complex, target: complex, berth: float) -> tuple[complex, float]:
+        """Where the shortest way first bends, or else the target, and its length from there.
+
+        For a target off the open ground, the way is to the nearest place that is on it.
+        """
+        if np.isnan(point) or self.sees(point, target):
+            return target, 0
         end = target
         if not shapely.intersects_xy(self.region, target.real, target.imag):
             link = shapely.shortest_line(self.region, shapely.points(target.real, target.imag))
             end = complex(*shapely.get_coordinates(link)[0])
-            if self._sees(point, end):
-                return target
-        gap = np.abs(self.corners - point)
-        length = np.where(self._grazed_from(point) & (gap > ARRIVED), gap + self._to(end), np.inf)
+            if self.sees(point, end):
+                return target, 0
+        gap, rest = np.abs(self.corners - point), self._to(end)
+        length = np.where(self._grazed_from(point) & (gap > ARRIVED), gap + rest, np.inf)
         for corner in length.argsort()[: np.isfinite(length).sum()].tolist():
-            if self._sees(point, self.corners.item(corner)):
-                return self._with_berth(berth).item(corner)
-        return target
+            if self.sees(point, self.corners.item(corner)):
+                bend = self._with_berth(berth).item(corner)
+                return bend, length[corner] - abs(bend - point)
+        return target, 0
 
     def _to(self, end: complex) -> Array:
         """(K,) the length of the way from each corner. The goal's is asked for again and again."""
         if (lengths := self._latest.pop(end, None)) is None:
             last = np.flatnonzero(self._grazed_from(end))
-            last = last[self._sees(self.corners[last], np.full(len(last), end))]
+            last = last[self.sees(self.corners[last], np.full(len(last), end))]
             ways = self._between[last] + np.abs(self.corners[last] - end)[:, None]
             lengths = ways.min(axis=0, initial=np.inf)
         self._latest = dict([*self._latest.items()][-20:]) | {end: lengths}
@@ -64,7 +68,7 @@ class Routes:
             reach = berth * np.linspace(0, 1, 11)
             trials = self.corners + reach[:, None] * self._outward  # (11, K)
             room = shapely.distance(self.screen, shapely.points(to_xy(trials)))
-            reached = self._sees(np.broadcast_to(self.corners, trials.shape), trials)
+            reached = self.sees(np.broadcast_to(self.corners, trials.shape), trials)
             self._berths[berth] = self.corners + reach[(room * reached).argmax(0)] * self._outward
         return self._berths[berth]
 
@@ -73,7 +77,7 @@ class Routes:
         line = np.sign(self.corners - points)
         return (line * self._walls[0]).imag * (line * self._walls[1]).imag >= GRAZING
 
-    def _sees(self, start: Any, end: Any) -> Any:
+    def sees(self, start: Any, end: Any) -> Any:
         shapely.prepare(self.screen)  # at once, unless it has just been copied
         lines = shapely.linestrings(to_xy(np.array([start, end]).T.copy()))
         return ~shapely.intersects(self.screen, lines).T

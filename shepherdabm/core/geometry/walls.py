@@ -11,12 +11,14 @@ from shepherdabm.core.geometry.grid import Grid
 from shepherdabm.core.geometry.ground import Ground
 from shepherdabm.core.geometry.routes import Routes
 from shepherdabm.core.geometry.shapes import Corners
+from shepherdabm.core.geometry.ways import Ways, WaysRoundWalls
 
 # Animals keep this far off every wall. So no wall is thinner than twice this, and the gap that
 # rounding leaves between two that should touch is closed.
 SKIN = 1e-3
 ROUNDING = 1e-7  # metres: a point this far behind a wall is on it
 MOST_BENDS = 50  # of one move, after which it stops
+MARGIN = 100  # metres around the obstacles that are mapped, where there is no fence
 
 
 class Walls(Ground):
@@ -27,6 +29,7 @@ class Walls(Ground):
         solid = shapely.union_all([shapely.Polygon(corners) for corners in obstacles])
         self._open = (shapely.Polygon(fence) if fence else Ground.region).difference(solid)
         self._inner: dict[float, Any] = {}
+        self._ways: dict[tuple[complex, float], Ways] = {}
         self.region = self._inside(SKIN)
 
         edges = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(self.region)))
@@ -58,13 +61,24 @@ class Walls(Ground):
     def cornered(self, points: Array) -> Array:
         return self._from_corners(points, False) < SKIN
 
-    def towards(self, points: Any, target: complex, berth: float = 0.0) -> Any:
+    def towards(self, points: Any, targets: Any, berth: float = 0.0) -> Any:
         if not self._juts.any():
-            return target
+            return targets
         if isinstance(points, complex):
-            return self._routes.towards(points, target, berth)
-        each = [self._routes.towards(point, target, berth) for point in points.ravel().tolist()]
-        return np.array(each, complex).reshape(points.shape)
+            return self._routes.way(points, targets, berth)[0]
+        bends, known = np.full(points.shape, targets, complex), ~np.isnan(points)
+        known[known] = ~self._routes.sees(points[known], bends[known])
+        pairs = zip(points[known].tolist(), bends[known].tolist(), strict=True)
+        bends[known] = [self._routes.way(*pair, berth)[0] for pair in pairs]
+        return bends
+
+    def ways(self, goal: complex, berth: float) -> Ways:
+        if not self._juts.any():
+            return Ways(goal)
+        if (goal, berth) not in self._ways:
+            bounds = self._bounds + MARGIN * np.array([-1, -1, 1, 1]) * (self.fence is None)
+            self._ways = {(goal, berth): WaysRoundWalls(goal, self._routes, berth, bounds)}
+        return self._ways[goal, berth]
 
     def _slide(self, start: Array, end: Array) -> None:
         """Overwrite `end`, a bend at a time."""
@@ -133,10 +147,13 @@ class Walls(Ground):
         return [KDTree(to_xy(self._corner[kept])) for kept in (~self._juts, self._juts)]
 
     @cached_property
-    def _grid(self) -> Grid:
+    def _bounds(self) -> Array:
         outlines = [self.fence] if self.fence else self.obstacles
-        bounds = shapely.total_bounds([shapely.Polygon(corners) for corners in outlines])
-        return Grid(self._corner, self._corner + self._length * self._along, bounds)
+        return shapely.total_bounds([shapely.Polygon(corners) for corners in outlines])
+
+    @cached_property
+    def _grid(self) -> Grid:
+        return Grid(self._corner, self._corner + self._length * self._along, self._bounds)
 
     @cached_property
     def _routes(self) -> Routes:
