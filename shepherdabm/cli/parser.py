@@ -180,6 +180,9 @@ def build_parser() -> ArgumentParser:
     train.add_argument(
         "--runs", dest="n_runs", type=number, help="runs to learn from (default: 1,100)"
     )
+    train.add_argument(
+        "--planner", action="store_true", help="rebuild the planner's outlook instead"
+    )
 
     evaluate = command("evaluate", "Print how right the observer is on runs that it never saw.")
     evaluate.add_argument(

@@ -3,6 +3,7 @@
 import json
 import warnings
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from tqdm import tqdm
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import KINDS, SCENARIOS, Weights, share_out
 from shepherdabm.dynamics import State
+from shepherdabm.files.outputs import OutputFile
 from shepherdabm.recognition.network import Network, Scaled
 from shepherdabm.tactics.outlook import FEW, FORMAT, describe, steps_left
 from shepherdabm.tactics.trials import PLAYS, Task
@@ -25,18 +27,8 @@ N_FIELDS = 120
 SHEEP_IN_A_FIELD = 1300  # over all the flocks that are run in it together
 LEG, MOST_LEGS = 20, 75  # steps from one row to the next, and rows of a run
 EXPLORING = 0.3  # share of the legs in which another play is tried
-TRUST = (
-    1,
-    1,
-    1,
-    0.9,
-    0.9,
-    0.8,
-    0.8,
-    0.7,
-    0.7,
-    0.7,
-)  # λ in each round: the weight of what really followed a leg
+# λ in each round: the weight of what really followed a leg, against what was expected then.
+TRUST = (1, 1, 1, 0.9, 0.9, 0.8, 0.8, 0.7, 0.7, 0.7)
 
 
 class Runs(NamedTuple):
@@ -68,7 +60,11 @@ def fit_outlook(fields: list[Runs], progress: bool) -> str:
             network.set_params(learning_rate_init=rates[turn], max_iter=5, random_state=turn)
             network.fit(rows, np.log(left + FEW) - rough)
             outlook = replace(outlook, classifier=Network.from_sklearn(network))
-    return json.dumps({"format": FORMAT} | outlook.to_plain())
+    return json.dumps({"outlook": "steps left", "format": FORMAT} | outlook.to_plain())
+
+
+def outlook_output(path: Path, overwrite: bool) -> OutputFile:
+    return OutputFile(path, lambda old: old.read_bytes().startswith(b'{"outlook": '), overwrite)
 
 
 def herd_many(seed: int) -> Runs:
