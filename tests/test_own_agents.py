@@ -221,7 +221,8 @@ def test_public_functions_list_their_keywords():
 
     names = set(shepherdabm.__all__) - {"InputError"}
     # The names of types' weights, and of a user's own parameters, cannot be known beforehand.
-    assert set(filter(hides_some, names)) == {"ShepherdModel"}
+    # A survey hands on the keywords that `read_tracks` and `observe` list.
+    assert set(filter(hides_some, names)) == {"ShepherdModel", "survey"}
 
 
 @mesas_page

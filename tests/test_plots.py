@@ -34,7 +34,7 @@ def test_plots_show_the_reports_values(herded):
     line = plots.plot_traits(report, 4, truth)[1, 0].lines[0]
     assert line.get_ydata()[-1] == report.sheep.query("sheep == 4")["dog_repulsion"].iloc[-1]
     assert len(plots.plot_association(report).lines) >= 30
-    assert len(plots.plot_tracks(herded.tracks).collections[0].get_segments()) == 20
+    assert len(plots.plot_tracks(herded.tracks).collections[1].get_segments()) == 20
 
 
 def test_names_are_not_read_as_formulas(herded):

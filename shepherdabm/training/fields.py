@@ -1,5 +1,7 @@
 """Random fields, from which the planner learns."""
 
+from typing import Any
+
 import numpy as np
 
 from shepherdabm.core.checks import InputError
@@ -27,7 +29,7 @@ def _attempt(rng: np.random.Generator) -> Layout:
     goal = (
         (15, 15) if in_corner else (rng.uniform(0.1, 0.35) * width, rng.uniform(0.1, 0.6) * height)
     )
-    starts = {
+    starts: dict[str, Any] = {
         "goal": goal,
         "sheep_start": box(
             rng.uniform(0.55, 0.7) * width, 0.15 * height, 0.9 * width, 0.85 * height
