@@ -1,6 +1,6 @@
 """The rule of motion (Strömbom et al. 2014), as pure functions of arrays."""
 
-from shepherdabm.dynamics.dogs import dog_direction
+from shepherdabm.dynamics.dogs import dog_direction, from_nearest_sheep
 from shepherdabm.dynamics.forces import collecting_point, directions, driving_point
 from shepherdabm.dynamics.senses import Senses, steer
 from shepherdabm.dynamics.step import Draws, State, draw, has_arrived, random_directions, step
@@ -14,6 +14,7 @@ __all__ = [
     "dog_direction",
     "draw",
     "driving_point",
+    "from_nearest_sheep",
     "has_arrived",
     "random_directions",
     "steer",

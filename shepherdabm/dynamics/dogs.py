@@ -2,8 +2,11 @@
 
 from typing import Any
 
-from shepherdabm.core.arrays import TINY
+import numpy as np
+
+from shepherdabm.core.arrays import TINY, Array
 from shepherdabm.core.world import World
+from shepherdabm.dynamics.step import State
 
 NEAR = 3  # times r_a: a dog this close to a sheep comes no closer
 
@@ -24,3 +27,9 @@ def dog_direction(
     far = gap >= NEAR * world.separation_radius
     retreats = steps_back > far
     return onward / (abs(onward) + TINY) * far + from_nearest / (gap + TINY) * retreats
+
+
+def from_nearest_sheep(state: State) -> Array:
+    """(..., D) from each dog's nearest free sheep to that dog."""
+    offsets = state.dogs[..., None] - np.where(state.penned, 1e15, state.sheep)[..., None, :]
+    return np.take_along_axis(offsets, abs(offsets).argmin(axis=-1)[..., None], axis=-1)[..., 0]

@@ -147,7 +147,7 @@ class Dog(Member):
                 f"not {mode!r} and {aim!r}"
             )
         point, world, speed = self.point, self.world, self.speed
-        to_aim = world.ground.towards(point, aim) - point
+        to_aim = self._course(point, aim)
         from_nearest = point - flock.item(abs(flock - point).argmin())
         steps_back, wobble = self.when_near == STEP_BACK, self.noise * wobble
         move = speed * dog_direction(to_aim, from_nearest, wobble, steps_back, world)
@@ -157,6 +157,10 @@ class Dog(Member):
         elif situation != IDLE and abs(from_nearest) >= world.sensing_radius:
             situation = APPROACHING
         return (situation, mode, aim), move
+
+    def _course(self, point: complex, aim: complex) -> complex:
+        """From the dog to the next bend of the shortest way to its aim."""
+        return self.world.ground.towards(point, aim) - point
 
 
 DOG_TYPES["Dog"] = Dog

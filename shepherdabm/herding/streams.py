@@ -8,7 +8,7 @@ import numpy as np
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.parameters import SEEDS
-from shepherdabm.dynamics import draw, random_directions
+from shepherdabm.dynamics import Draws, draw, random_directions
 from shepherdabm.herding.setup import Setup
 
 AHEAD = 64  # steps; one large draw is far quicker than many small ones
@@ -32,13 +32,17 @@ class Streams:
         dogs = np.concatenate([layout.scatter("dog_start", 1, rng) for rng in self._dogs])
         return order, sheep, heading, dogs
 
-    def draw_ahead(self) -> list[tuple[Any, list[complex]]]:
-        """For each of the next steps, the latest first: the sheep's draws and each dog's wobble."""
+    def draw_arrays(self) -> tuple[Draws, Array]:
+        """For the next steps: (AHEAD, N) draws of the sheep, and (AHEAD, D) wobbles of the dogs."""
         parameters = self._setup.parameters
         shape = AHEAD, parameters.n_sheep
         draws = draw(self._herd, shape, parameters.noise, parameters.grazing_chance)
-        wobbles = np.array([random_directions(rng, AHEAD) for rng in self._dogs]).T.tolist()
-        return [*zip(zip(*draws, strict=True), wobbles, strict=True)][::-1]
+        return draws, np.array([random_directions(rng, AHEAD) for rng in self._dogs]).T
+
+    def draw_ahead(self) -> list[tuple[Any, list[complex]]]:
+        """The same a step at a time, the latest first."""
+        draws, wobbles = self.draw_arrays()
+        return [*zip(zip(*draws, strict=True), wobbles.tolist(), strict=True)][::-1]
 
 
 def read_seed(run_seed: Any, rng: Any) -> int:

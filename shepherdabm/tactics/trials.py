@@ -14,6 +14,7 @@ from shepherdabm.dynamics import (
     State,
     dog_direction,
     draw,
+    from_nearest_sheep,
     has_arrived,
     random_directions,
     step,
@@ -90,9 +91,3 @@ class Task:
             state = step(state, self.speed * moves, weights, self.world, Draws(*luck))
             home = home | has_arrived(state, self.goal, self.world)
             yield state, home
-
-
-def from_nearest_sheep(state: State) -> Array:
-    """(..., D) from each dog's nearest free sheep to that dog."""
-    offsets = state.dogs[..., None] - np.where(state.penned, 1e15, state.sheep)[..., None, :]
-    return np.take_along_axis(offsets, abs(offsets).argmin(axis=-1)[..., None], axis=-1)[..., 0]
