@@ -5,6 +5,7 @@ from .core.layout import Layout as Layout
 from .core.tracks import Tracks as Tracks
 from .core.world import World as World
 from .experiments.batches import batch as batch
+from .experiments.benchmark import benchmark as benchmark
 from .experiments.dataset import make_dataset as make_dataset
 from .experiments.runs import repeat_run as repeat_run
 from .experiments.runs import save_run as save_run

@@ -9,8 +9,10 @@ from shepherdabm.cli.parser import read_weights
 from shepherdabm.core.checks import Range, plain
 from shepherdabm.core.parameters import SEEDS
 from shepherdabm.experiments.batches import batch, read_sweep_file
+from shepherdabm.experiments.batches.readable import readable
+from shepherdabm.experiments.batches.runner import COMPARISONS, SUMMARIES
 
-MOST_ROWS = 40  # of the summary, on the screen
+MOST_ROWS = 40  # of a table, on the screen
 
 
 def main(out: Path, file: Path | None = None, weights: Sequence[str] = (), **flags: Any) -> int:
@@ -37,7 +39,13 @@ def main(out: Path, file: Path | None = None, weights: Sequence[str] = (), **fla
         summary.loc[:, :"steps_high"].drop(columns="failed").join(summary.filter(["type_accuracy"]))
     )
     print(shown.to_string(index=False, max_rows=MOST_ROWS, float_format="{:.5g}".format))
-    print(f"Saved in {out}: runs.csv, summary.csv and summary.png")
+    if result.comparison is not None:
+        print("\nPaired by seed, with 95% intervals. Restricted steps count up to the limit.")
+        print(readable(result.comparison).to_string(index=False, max_rows=MOST_ROWS))
+    *saved, last = (
+        name for name in ("runs.csv", *SUMMARIES, *COMPARISONS) if (out / name).exists()
+    )
+    print(f"Saved in {out}: {', '.join(saved)}{' and ' if saved else ''}{last}")
     if result.n_failed:
         print(
             f"shepherdabm: {result.n_failed:,} runs failed; see the error column of runs.csv, "

@@ -137,6 +137,22 @@ def build_parser() -> ArgumentParser:
     batch.add_argument("--scheduler", metavar="ADDRESS", help="send the runs to a Dask cluster")
     _add_model(batch, nargs="+")
 
+    benchmark = command("benchmark", "Compare dogs, yours included, on a standard set of tasks.")
+    benchmark.add_argument(
+        "--out", type=Path, metavar="DIR", required=True, help="the same command resumes here"
+    )
+    _add_own_file(benchmark, markers=False)
+    benchmark.add_argument("--dog", dest="dogs", nargs="+", metavar="NAME", help="dogs to add")
+    benchmark.add_argument("--without", nargs="+", metavar="NAME", help="Dog, Planner or both")
+    benchmark.add_argument("--parts", nargs="+", metavar="PART", help="default: all")
+    benchmark.add_argument(
+        "--seeds", type=number, help="of each paddock scenario; the rest scale (default: 16)"
+    )
+    benchmark.add_argument("--first-seed", type=number, help="default: 5,000")
+    benchmark.add_argument("--max-steps", type=number, help="one step limit for every part")
+    benchmark.add_argument("--quick", action="store_true", help="one seed, and no recognition")
+    benchmark.add_argument("--workers", type=number, help="processes (default: one for each core)")
+
     observe = command("observe", "Run the observer on recorded tracks, or on a saved run.")
     observe.add_argument(
         "files", nargs="+", type=Path, metavar="FILE", help="tables, a .npy array, or a folder"
@@ -199,7 +215,7 @@ def _add_out(
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
 
 
-def _add_own_file(parser: Any) -> None:
+def _add_own_file(parser: Any, markers: bool = True) -> None:
     parser.add_argument(
         "--file",
         dest="own_file",
@@ -207,7 +223,8 @@ def _add_own_file(parser: Any) -> None:
         metavar="FILE.py",
         help="Python that defines your own sheep, dogs and markers",
     )
-    parser.add_argument("--markers", nargs="*", metavar="NAME", help="markers from that file")
+    if markers:
+        parser.add_argument("--markers", nargs="*", metavar="NAME", help="markers from that file")
 
 
 def _add_recordings(parser: ArgumentParser) -> None:

@@ -6,6 +6,7 @@ from shepherdabm.plots.charts import (
     plot_situations,
     plot_traits,
 )
+from shepherdabm.plots.comparisons import plot_comparison
 from shepherdabm.plots.field import animate, plot_field, plot_tracks
 from shepherdabm.plots.leaders import plot_lead_scores, plot_leaders
 from shepherdabm.plots.rules import plot_fitted_traits, plot_responses
@@ -14,6 +15,7 @@ from shepherdabm.plots.sweeps import plot_summary
 __all__ = [
     "animate",
     "plot_association",
+    "plot_comparison",
     "plot_field",
     "plot_fitted_traits",
     "plot_lead_scores",

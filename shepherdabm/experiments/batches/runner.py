@@ -1,31 +1,24 @@
-"""Runs what is left of a sweep, and keeps each result as it comes."""
+"""`batch`: run a sweep, and sum it up."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
-from shepherdabm.core.checks import Choice, InputError, Range
-from shepherdabm.experiments.batches.job import TRACEBACK, Outcome, columns, failure, run_once
-from shepherdabm.experiments.batches.journal import Journal, is_finished
+from shepherdabm.core.checks import Choice, InputError
+from shepherdabm.experiments.batches.comparison import compare, compared
+from shepherdabm.experiments.batches.job import TRACEBACK
+from shepherdabm.experiments.batches.orders import Order, completed
 from shepherdabm.experiments.batches.summary import summarise
-from shepherdabm.experiments.batches.sweep import Sweep, upgrade_plan
+from shepherdabm.experiments.batches.sweep import Sweep
 from shepherdabm.files.tables import write_table
-from shepherdabm.files.writing import whole_file
 from shepherdabm.herding import ShepherdModel
-from shepherdabm.herding.setup import read_setup
-from shepherdabm.storage.resumable import Resumable
-from shepherdabm.workers.cluster import cluster, on_cluster
-from shepherdabm.workers.local import WorkerDied, as_finished
 
 SUMMARIES = ("summary.csv", "summary.png")
+COMPARISONS = ("comparison.csv", "comparison.png")
 KEPT = Choice(("tracks", "tables"))
-Case = tuple[int, dict[str, Any], dict[str, Any]]  # a run, its keywords, and their recipe here
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +27,7 @@ class Batch:
 
     folder: Path
     summary: pd.DataFrame  # a row for each combination
+    comparison: pd.DataFrame | None  # paired by seed, if `dog` or just one parameter is swept
 
     @property
     def n_failed(self) -> int:
@@ -81,59 +75,17 @@ def batch(
     )
     if "tables" in keep and not sweep.observed:
         raise InputError("unobserved runs have no tables to keep")
-    if workers is not None:
-        workers = Range(1, 512, whole=True).check("workers", workers)
-        if scheduler:
-            raise InputError(
-                "a Dask cluster has its own workers; give workers or scheduler, not both"
-            )
-
-    work = Resumable(folder, "sweep")
-    if not work.path.exists():  # what has been run has fitted
-        sweep.check_size()
-    plan = {"model": model.__name__, "keep": keep} | sweep.plan
-    with ExitStack() as stack:
-        client = stack.enter_context(cluster(scheduler)) if scheduler else None
-        stack.enter_context(work.claimed(plan, sweep.code(model), upgrade_plan))
-        finished = is_finished(folder / "runs.csv", len(sweep))
-        work.check_versions(finished)
-        summed_up = finished and all((folder / name).exists() for name in SUMMARIES)
-        to_sum_up = work.is_current and not summed_up
+    order = Order(sweep, folder, model, keep, SUMMARIES + (COMPARISONS if compared(sweep) else ()))
+    with completed([order], workers, scheduler, progress) as (to_sum_up,):
+        result = Batch(folder, summarise(folder / "runs.csv", sweep), compare(folder, sweep))
         if to_sum_up:
-            work.check_results(SUMMARIES)
-        if work.is_current:
-            journal = Journal(
-                folder / "runs.csv",
-                [*sweep.row(0), *columns(model, sweep.observed, sweep.markers)],
-                len(sweep),
-            )
-            job = partial(_do, model=model, keep=keep)
-            cases = (_case(run, sweep) for run in journal.to_do())
-            results: Any = (
-                on_cluster(client, job, cases) if client else as_finished(job, cases, workers)
-            )
-            with closing(results):
-                _keep_results(results, sweep, journal, progress)
-        result = Batch(folder, summarise(folder / "runs.csv", sweep))
-        if to_sum_up:
-            with work.writing_results() as scratch:
+            with to_sum_up.writing_results() as scratch:
                 _write_summary(result.summary, scratch, sweep.observed)
+                if result.comparison is not None:
+                    _write_comparison(result.comparison, scratch)
     if result.n_failed == len(sweep):
         raise _all_failed(folder)
     return result
-
-
-def _keep_results(results: Iterable[Any], sweep: Sweep, journal: Journal, progress: bool) -> None:
-    with tqdm(desc="runs", total=len(sweep), initial=journal.n_done, disable=not progress) as bar:
-        for (run, *_), result in results:
-            outcome = failure(result) if isinstance(result, WorkerDied) else result
-            # The files come first, so that a run with a row always has them.
-            for name, content in outcome.files.items():
-                with whole_file(journal.path.parent / "runs" / str(run) / name) as scratch:
-                    scratch.write_bytes(content)
-            journal.add(outcome.values | sweep.row(run))
-            bar.update()
-    journal.sort()
 
 
 def _all_failed(folder: Path) -> ChildProcessError:
@@ -145,26 +97,6 @@ def _all_failed(folder: Path) -> ChildProcessError:
     return error
 
 
-def _case(run: int, sweep: Sweep) -> Case:
-    options = sweep.options(run)
-    return run, options, _recipe(options)
-
-
-def _do(case: Case, **how: Any) -> Outcome:
-    _, options, recipe = case
-    for name, value in _recipe(options).items():
-        if value != recipe[name]:
-            raise InputError(
-                f"{name} is {recipe[name]} here but {value} in the workers, which import each "
-                "class afresh; make a subclass, or give the value as a parameter"
-            )
-    return run_once(options, **how)
-
-
-def _recipe(options: dict[str, Any]) -> dict[str, Any]:
-    return read_setup({name: options[name] for name in options if name != "run_seed"}).recipe
-
-
 def _write_summary(summary: pd.DataFrame, folder: Path, observed: bool) -> None:
     from shepherdabm.plots import plot_summary  # matplotlib is slow to import; no worker needs it
     from shepherdabm.plots.axes import blank
@@ -172,3 +104,12 @@ def _write_summary(summary: pd.DataFrame, folder: Path, observed: bool) -> None:
     write_table(summary, folder / "summary.csv")
     panels = plot_summary(summary, blank((11, 3.8), ncols=3 if observed else 2))
     panels[0].figure.savefig(folder / "summary.png", dpi=120)
+
+
+def _write_comparison(comparison: pd.DataFrame, folder: Path) -> None:
+    from shepherdabm.plots.axes import blank
+    from shepherdabm.plots.comparisons import comparison_size, plot_comparison
+
+    write_table(comparison, folder / "comparison.csv")
+    panels = plot_comparison(comparison, blank(comparison_size(comparison), ncols=3))
+    panels[0].figure.savefig(folder / "comparison.png", dpi=120)

@@ -1,12 +1,12 @@
 """Means with 95% confidence intervals, for each combination of a sweep."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from shepherdabm.experiments.batches.intervals import wilson
 from shepherdabm.experiments.batches.job import MEASURES, marker_columns
 from shepherdabm.experiments.batches.sweep import Sweep
 from shepherdabm.herding.scoring import ERRORS, SCORES
@@ -38,7 +38,7 @@ def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
         n = sums[0, name].where(sums[0, name] > 0)
         mean = table[name] = sums[1, name] / n
         if name == "success":
-            low, high = np.transpose([*map(_wilson, sums[1, name], sums[0, name])])
+            low, high = np.transpose([*map(wilson, sums[1, name], sums[0, name])])
         else:
             spare = (n - 1).where(n > 1)
             error = np.sqrt((sums[2, name] / n - mean**2).clip(0) / spare)
@@ -47,10 +47,3 @@ def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
         floor = -np.inf if name in own else 0
         table[f"{name}_low"], table[f"{name}_high"] = np.clip([low, high], floor, ceiling)
     return table
-
-
-@cache
-def _wilson(n_successes: float, n_runs: float) -> tuple[float, float]:
-    if not n_runs:
-        return np.nan, np.nan
-    return stats.binomtest(int(n_successes), int(n_runs)).proportion_ci(method="wilson")

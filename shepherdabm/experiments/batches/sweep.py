@@ -60,6 +60,7 @@ class Sweep:
         Range(1, MAX_COMBINATIONS).check("the number of combinations", prod(self.shape))
         Range(1, MAX_RUNS).check("the number of runs", len(self))
         self.shown = {name: self._spell(name) for name in self.values}
+        self.step_limits: list[int] = []  # of each combination
         self._check_combinations()
 
     def __len__(self) -> int:
@@ -91,14 +92,14 @@ class Sweep:
 
     def options(self, run: int) -> dict[str, Any]:
         """The model's keywords for one run."""
-        seed = self.seeds[run % len(self.seeds)]
-        return self._keywords(run) | {"run_seed": seed, "observed": self.observed}
+        return self._keywords(run) | {"run_seed": self.seed(run), "observed": self.observed}
 
     def row(self, run: int) -> dict[str, Any]:
         """The same, as the first columns of its row."""
-        return (
-            {"run": run} | self._pick(self.shown, run) | {"seed": self.seeds[run % len(self.seeds)]}
-        )
+        return {"run": run} | self._pick(self.shown, run) | {"seed": self.seed(run)}
+
+    def seed(self, run: int) -> int:
+        return self.seeds[run % len(self.seeds)]
 
     def _keywords(self, run: int) -> dict[str, Any]:
         """Without the parameters that only the sweep's other dogs have."""
@@ -135,6 +136,7 @@ class Sweep:
         for run in range(0, len(self), len(self.seeds)):
             options = read_setup(self._keywords(run))
             idle &= options.idle_weights
+            self.step_limits.append(options.step_limit)
             if self.observed:
                 options.settings.check_flock(options.parameters.n_sheep)
                 recogniser = load_recogniser(options.settings.recogniser)

@@ -1,0 +1,70 @@
+"""The benchmark's tables for reading: as Markdown, and as a page with a figure."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from shepherdabm.experiments.batches.comparison import POOLED
+from shepherdabm.experiments.batches.readable import in_words, markdown, readable
+from shepherdabm.experiments.benchmark.runs import Plan
+from shepherdabm.files.tables import write_table
+from shepherdabm.plots.axes import blank
+from shepherdabm.plots.comparisons import comparison_size, plot_comparison
+from shepherdabm.plots.document import Document
+
+NOTE = (
+    "Brackets hold 95% intervals. Restricted steps are the mean up to the step limit, at which an "
+    "unfinished run counts. Finished steps are among the pairs in which both runs finished."
+)
+TITLES = {
+    "targets": "Targets",
+    "results": "Each dog, on all its seeds",
+    "comparison": "Against Furthest, on the seeds that both have",
+    "teams": "Scattered flocks: larger teams against smaller",
+    "recognition": "Does recognition help? Differences are from knowing what is recognised",
+    "cost": "Processor time for a step with 20 sheep, which depends on the machine",
+}
+
+
+def as_markdown(tables: dict[str, pd.DataFrame]) -> str:
+    sections = (f"## {title}\n\n{markdown(table)}" for title, table in _sections(tables))
+    return "\n\n".join([NOTE, *sections])
+
+
+def write_up(tables: dict[str, pd.DataFrame], plan: Plan, folder: Path) -> None:
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.csv")
+    page = Document("Benchmark of dogs")
+    page.text(f"Seeds count from {plan.first_seed:,}. {NOTE}")
+    if plan.max_steps:
+        page.text(f"Runs stop after {plan.max_steps:,} steps, which is not the standard limit.")
+    if "comparison" in tables:
+        rows = tables["comparison"]
+        rows = rows[(rows["where"] == POOLED) | (rows["part"] == "scattered")]
+        panels = plot_comparison(rows, blank(comparison_size(rows), ncols=3))
+        panels[0].figure.savefig(folder / "benchmark.png", dpi=120)
+        page.figure(panels, "Each dog against Furthest, on the same seeds.")
+    for title, table in _sections(tables):
+        page.heading(title)
+        page.table(table)
+    page.save(folder / "report.html")
+
+
+def _sections(tables: dict[str, pd.DataFrame]) -> Iterator[tuple[str, pd.DataFrame]]:
+    for name in filter(tables.__contains__, TITLES):
+        table = tables[name]
+        if name == "targets":
+            estimates = table.loc[:, ["measure", "value", "value_low", "value_high"]].to_numpy()
+            table = table.drop(columns=["value_low", "value_high"]).assign(
+                measure=table["measure"].str.replace("_", " "),
+                value=[in_words(*each) for each in estimates],
+                met=table["met"].map({True: "yes", False: "no"}),
+            )
+        yield TITLES[name], readable(table).map(_cell)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return "–" if pd.isna(value) else f"{round(value, 2):g}"
+    return str(value)
