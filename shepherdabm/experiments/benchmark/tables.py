@@ -65,8 +65,8 @@ def _recognition(runs: pd.DataFrame) -> Rows:
     """The three on the seeds that all have, each against the one that recognises."""
     shared = runs.merge(runs.loc[runs["dog"] == TOLD, ["part", "seed"]])
     layouts = list(shared.groupby("layout", sort=False))
-    if layouts:
-        layouts.append(("all with walls", shared[shared["part"] == "walls"]))
+    if len(walled := shared[shared["part"] == "walls"]):
+        layouts.append(("all with walls", walled))
     for layout, here in layouts:
         for dog, knowing in KNOWING.items():
             own, planner = here[here["dog"] == dog], here[here["dog"] == "Planner"]

@@ -37,7 +37,13 @@ def _at(part: str, where: str = POOLED) -> str:
 
 
 TARGETS = [
-    Target("paddock, worst scenario", "results", "part == 'paddock'", "success", 0.99),
+    Target(
+        "paddock, worst scenario",
+        "results",
+        f"part == 'paddock' and where != {POOLED!r}",
+        "success",
+        0.99,
+    ),
     Target(
         "paddock, against Furthest", "comparison", _at("paddock"), "restricted_steps_ratio", 0.85
     ),
