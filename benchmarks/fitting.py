@@ -1,4 +1,4 @@
-"""The figures in docs/fitting.md: python benchmarks/fitting.py [planted short alike real speed]
+"""The figures in docs/fitting.md: python benchmarks/fitting.py [planted orders alike real speed]
 
 The real drives are read from the folder that SHEPHERDABM_RECORDINGS names.
 """
@@ -23,8 +23,8 @@ N_ANIMALS = 14
 RATES = {"10 Hz": 1, "2 Hz": 5}
 
 
-def recordings(factors, seconds, n_runs):
-    for seed, rule in enumerate(RULES, SEED):
+def recordings(factors, seconds, n_runs, first_seed=SEED):
+    for seed, rule in enumerate(RULES, first_seed):
         runs = simulate(rule, factors, seconds, n_runs, seed)
         for rate, every in RATES.items():
             yield rule, rate, [record(run, every, SEED + n) for n, run in enumerate(runs)]
@@ -50,14 +50,16 @@ def planted():
         row(rule, rate, *covers, *(f"{rank:.2f}" for rank in ranks))
 
 
-def short():
-    factors = plant(N_ANIMALS, SEED)
-    heading("rule, 10 Hz, horizon 0.3 s", *RULE_TRAITS)
-    for rule, rate, runs in recordings(factors, 600, 3):
-        if rate == "10 Hz":
-            planted = pd.DataFrame(factors, columns=RULE_TRAITS)
-            ranks = [planted.corrwith(fit_rule(run, 0.3).traits, method="spearman") for run in runs]
-            row(rule, *(f"{rank:.2f}" for rank in pd.DataFrame(ranks)[[*RULE_TRAITS]].mean()))
+def orders():
+    ranks = []
+    for seed in range(SEED + 1, SEED + 7):
+        factors = pd.DataFrame(plant(N_ANIMALS, seed), columns=RULE_TRAITS)
+        for rule, rate, (run,) in recordings(factors.to_numpy(), 600, 1, 10 * seed):
+            found = factors.corrwith(fit_rule(run).traits[[*RULE_TRAITS]], method="spearman")
+            ranks.append({"rule": rule, "rate": rate, **found})
+    heading("rule", "rate", *RULE_TRAITS)
+    for names, means in pd.DataFrame(ranks).groupby(["rule", "rate"], sort=False).mean().iterrows():
+        row(*names, *(f"{rank:.2f}" for rank in means))
 
 
 def alike():
@@ -65,7 +67,7 @@ def alike():
     for rule, rate, runs in recordings(np.ones((N_ANIMALS, 5)), 120, 30):
         fits = [fit_rule(run) for run in runs]
         cells = [f"{sum(map(controls.shows_differences, fits))} of {len(fits)}"]
-        for group in (fits, map(fit_rule, controls.with_unrelated_dogs(runs[:15]))):
+        for group in (fits, map(fit_rule, controls.with_unrelated_dogs(runs))):
             values, shown = zip(*map(controls.dog_response, group), strict=True)
             cells += [f"{np.nanmean(values):.2f}", f"{sum(shown)} of {len(shown)}"]
         row(rule, rate, *cells)
@@ -105,6 +107,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (planted, short, alike, real, speed)}
+    parts = {part.__name__: part for part in (planted, orders, alike, real, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

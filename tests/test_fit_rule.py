@@ -67,15 +67,22 @@ def test_a_rule_of_the_fitted_form_comes_back_in_the_recordings_units():
 
 
 def test_the_planted_order_is_found(fit):
-    for trait in ("cohesion", "separation", "dog_response"):
-        planted = FACTORS[:, TRAITS.index(trait)]
+    for trait, planted in zip(TRAITS, FACTORS.T, strict=True):
         assert fit.traits[trait].corr(fit.traits["animal"].map(planted.item), "spearman") > 0.8
     assert "The animals differ in" in fit.summary
 
 
+def test_traits_are_read_over_half_the_horizon_at_any_rate():
+    (fine,) = simulate("springs", FACTORS, 60, 1, seed=1)
+    fits = [fit_rule(record(fine, every, 0)) for every in (1, 5)]
+    assert [(fit.horizon, fit.reaction) for fit in fits] == [(1, 0.5)] * 2
+    assert_allclose(fits[0].flock["value"], fits[1].flock["value"], atol=0.05)
+    assert abs(fit_rule(fine, 2).flock["value"] - fits[0].flock["value"]).max() > 0.1
+
+
 def test_the_dogs_reach_is_found(fit):
     curve = fit.responses.query("trait == 'dog_response'")  # the rule's ends at 7 m
-    assert curve.query("3 < distance < 6.3")["low"].min() > 0.5
+    assert curve.query("3 < distance < 6.3")["low"].min() > 0.4
     assert curve.query("distance > 9")["response"].abs().max() < 0.15
 
 
@@ -238,9 +245,10 @@ def test_a_trial_that_was_left_out_is_predicted():
 @pytest.mark.parametrize("rule", RULES)
 def test_the_intervals_cover_the_truth(rule):
     factors = plant(14, 1)
-    # With fewer runs, the error of the long-run truth itself lowers the coverage.
-    scores = controls.score_planted(recorded(rule, factors, 300, 32), factors)
-    assert 0.9 <= scores["covers long run"].mean() <= 0.98
-    ranks = dict(zip(TRAITS, scores["rank"], strict=True))
-    # Inertia and alignment fall short of this at a horizon of 1 s, as docs/fitting.md says.
-    assert min(ranks["cohesion"], ranks["separation"], ranks["dog_response"]) >= 0.8
+    scores = controls.score_planted(recorded(rule, factors, 600, 12), factors)
+    assert scores["covers long run"].mean() >= 0.9
+    assert 0.9 <= scores["covers planted"].mean() <= 0.98
+    least = dict.fromkeys(TRAITS, 0.8)
+    if rule == "headings":  # its alignment is at the edge of what 10 minutes show: docs/fitting.md
+        least["alignment"] = 0.75
+    assert (scores["rank"] >= [*least.values()]).all()

@@ -34,13 +34,15 @@ class RuleFit:
         flock: A row for each trait: the flock's mean, and whether the animals differ.
         responses: The flock's responses at several distances.
         errors: How far predictions miss on data that were left out, beside simpler predictors.
-        horizon: How far ahead the rule looks, rounded to whole frames.
+        horizon: How far ahead it predicts, rounded to whole frames.
+        reaction: The time over which the traits are read: half of that, rounded up to whole frames.
         world: The model's constants if its own rule explains the steps, or else None.
     """
 
     def __init__(self, rule: Rule, ids: Sequence[Any], units: Units, found: FoundWorld) -> None:
         self.ids, self.units = tuple(ids), units
-        self.horizon = rule.forecast.clock.horizon
+        clock = rule.forecast.clock
+        self.horizon, self.reaction = clock.horizon, clock.reaction * clock.dt
         self.world: World | None = found.world
         self.flock, self.traits, self.raw_traits, self.differences = trait_tables(rule, ids, units)
         self.responses = response_table(rule, units)
@@ -64,7 +66,8 @@ class RuleFit:
             [
                 f"Fitted to {count(len(self.ids), 'animal')} in "
                 f"{count(self._rule.n_recordings, 'recording')}, "
-                f"looking {self.units.duration(self.horizon)} ahead.",
+                f"looking {self.units.duration(self.horizon)} ahead, "
+                f"with traits read over {self.units.duration(self.reaction)}.",
                 rule_summary.errors(self.errors),
                 *rule_summary.dog(self.flock, self.responses, self.units),
                 *rule_summary.differences(self.flock),
@@ -96,7 +99,8 @@ def fit_rule(
     Args:
         tracks: One recording or several, whose animals are matched by id. Recordings at a whole
             multiple of the slowest one's rate are thinned to it.
-        horizon: How far ahead to look, in the tracks' time. It is rounded to whole frames.
+        horizon: How far ahead to predict, in the tracks' time. It is rounded to whole frames.
+            The traits are read over half of it.
         progress: Whether to show a progress bar.
     """
     recordings = _recordings(tracks)

@@ -65,9 +65,10 @@ def fit_page(fit: RuleFit, title: str) -> Document:
     page.heading("The flock's rule")
     page.text(
         "Inertia and alignment are the shares of its own and its neighbours' velocity that an "
-        "animal takes into the next horizon. The others are speeds that it adds: toward its "
-        "neighbours, away from a close one, and away from a dog. Each is a mean over the distances "
-        "seen up to the one under 'within'. The p value is for the animals all being alike."
+        f"animal takes into the next {fit.units.duration(fit.reaction)}. The others are speeds "
+        "that it adds: toward its neighbours, away from a close one, and away from a dog. Each is a "
+        "mean over the distances seen up to the one under 'within'. The p value is for the animals "
+        "all being alike."
     )
     page.table(fit.flock)
     page.figure(

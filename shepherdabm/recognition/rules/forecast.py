@@ -19,7 +19,7 @@ PREDICTORS = ("fitted rule", "own motion alone", "constant velocity", "latest st
 def forecast_columns(senses: Senses, rule: Array) -> Array:
     """(K, F, N) the animal's own motion first, and the `rule`'s columns last."""
     own = senses.velocities
-    heading = np.sign(own[0] + senses.recent)
+    heading = np.sign(own[0] + senses.course)
     closest, flock = senses.among(own, N_CLOSEST), senses.among(own, None)
     distances = np.abs(senses.from_dogs)
     nearness = divide(1, distances**2, 0)

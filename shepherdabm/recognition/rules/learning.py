@@ -33,21 +33,27 @@ def learn_rule(
     recordings: Sequence[Paths], n_animals: int, clock: Clock, advance: Callable[[float], Any]
 ) -> Rule:
     """`advance` is told each further share of the work that is done."""
-    usable = [_usable(paths.flock, clock.span) for paths in recordings]
-    starts = [np.flatnonzero(rows.any(axis=1)) for rows in usable]
+    usable = {
+        span: [_usable(paths.flock, span) for paths in recordings]
+        for span in {clock.span, clock.reaction}
+    }
+    starts = [np.flatnonzero(rows.any(axis=1)) for rows in usable[clock.span]]
     if not any(map(len, starts)):
         raise InputError(
             f"no animal moves and is tracked at three times a horizon of {clock.horizon:g} apart: "
             "give longer tracks or a shorter horizon"
         )
 
-    def sense(number: int, frames: Array) -> tuple[Senses, Array]:
+    def velocities(number: int, frames: Array, span: int) -> Array:
         flock = recordings[number].flock
-        ahead = (flock[frames + clock.span] - flock[frames]) / clock.horizon
-        ahead[~usable[number][frames]] = np.nan
-        return Senses(recordings[number], frames, clock), ahead
+        ahead = (flock[frames + span] - flock[frames]) / (span * clock.dt)
+        return np.where(usable[span][number][frames], ahead, np.nan)
 
-    every = -(-sum(rows[f].size for rows, f in zip(usable, starts, strict=True)) // SAMPLE)
+    def sense(number: int, frames: Array) -> tuple[Senses, Array]:
+        return Senses(recordings[number], frames, clock), velocities(number, frames, clock.reaction)
+
+    sizes = (len(f) * len(paths.animals) for paths, f in zip(recordings, starts, strict=True))
+    every = -(-sum(sizes) // SAMPLE)
     sample = [sense(number, frames[::every]) for number, frames in enumerate(starts) if len(frames)]
     terms = choose_terms(sample)
     circumstances = choose_circumstances(sample, terms)
@@ -60,6 +66,7 @@ def learn_rule(
         np.zeros((n_blocks, n_columns, n_columns)),
         np.zeros((n_blocks, n_animals, n_own, n_columns)),
     )
+    counts = np.zeros(n_animals)
     forecaster = Forecaster(clock, terms, pieces[-1].fold + 1, n_animals)
     for number, frames, block, fold in pieces:
         animals = recordings[number].animals
@@ -71,10 +78,12 @@ def learn_rule(
             moments.flock[block] += products(columns.reshape(n_columns, -1))
             by_animal = columns.transpose(2, 0, 1).copy().view(float)
             moments.own[block, animals] += by_animal[:, -n_own:] @ by_animal.mT
-            forecaster.add(fold, animals, senses, rule, ahead)
+            counts[animals] += np.isfinite(ahead).sum(axis=0)
+            later = velocities(number, frames[some], clock.span)
+            forecaster.add(fold, animals, senses, rule, later)
             advance(len(ahead) / n_frames)
     return Rule(
-        fit_responses(moments, forecaster.counts.sum(axis=0), terms),
+        fit_responses(moments, counts, terms),
         forecaster.forecast(),
         forecaster.errors(),
         int(forecaster.counts.sum()),
@@ -83,7 +92,7 @@ def learn_rule(
 
 
 def _usable(flock: Array, span: int) -> Array:
-    """(T, N) tracked now and a horizon either way, and yet to stop for good, as in a pen."""
+    """(T, N) tracked now and `span` frames either way, and yet to stop for good, as in a pen."""
     present = np.isfinite(flock)
     usable = np.zeros_like(present)
     usable[span:-span] = present[: -2 * span] & present[span:-span] & present[2 * span :]

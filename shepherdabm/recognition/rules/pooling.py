@@ -11,6 +11,7 @@ from shepherdabm.recognition.rules.responses import Estimate
 FEWEST_ANIMALS = 3  # to judge the spread among them; fewer are not pooled
 LEAST_ERROR = 1e-12
 UNBOUNDED = 1e6  # a spread, in errors, that says nothing of any one animal
+MISFIT = 0.15  # of the spread: no true rule has the fitted form, and more data do not mend that
 Z = stats.norm.ppf(0.975)
 
 
@@ -107,5 +108,5 @@ def _posterior(values: Array, errors: Array) -> tuple[float, float, Array, Array
         + (kept - kept.mean(axis=1, keepdims=True)) ** 2 / precision
     )
     difference = belief @ differences
-    variance = belief @ (variances + (differences - difference) ** 2)
+    variance = belief @ (variances + (differences - difference) ** 2 + (MISFIT * spreads) ** 2)
     return belief @ animals.mean(axis=1), np.sqrt(belief @ spreads[:, 0] ** 2), difference, variance

@@ -12,6 +12,7 @@ FEWEST_BLOCKS = 4  # in effect, or an estimate is withheld
 MOST_INFLATION = 1000  # of a variance, by other terms that go with its own, or it is withheld
 ANCHOR = 1e-4  # a ridge that gives the flock what all its animals share
 N_ROUNDS = 2
+MOST_STEADY = 0.5  # of a response to recent velocity, so that the steady one cannot cancel it
 BORROWED = 10  # degrees of freedom that the flock lends to each animal's variance
 
 
@@ -61,11 +62,7 @@ def fit_responses(moments: Moments, counts: Array, terms: Terms) -> Responses:
     shapes = usual
     for _ in range(N_ROUNDS):
         shared, excess = _fit(plain, shapes)
-        traits = shared @ readings.T
-        # Where the flock's response is lost in its error, the usual shape takes over.
-        found = np.maximum(np.sign(traits[0, :, None]) * shared[0], 0) * (usual > 0)
-        doubts = np.sqrt(jackknife(traits[1:]))[:, None] + 1e-12
-        shapes = terms.scaled(found + doubts * usual)
+        shapes = _shapes(shared, terms)
     shared, excess = _fit(plain, shapes)
 
     by_block = plain.flock[:, :-1, :-1]
@@ -100,6 +97,19 @@ def fit_responses(moments: Moments, counts: Array, terms: Terms) -> Responses:
         fair._replace(variance=fair.variance + allowance),
         divide(unscaled, widths[..., None] * widths[:, None], 0),
     )
+
+
+def _shapes(shared: Array, terms: Terms) -> Array:
+    """(5, K) the flock's responses, from its coefficients in all blocks and then without each."""
+    readings, usual = terms.readings(), terms.usual_shapes()
+    present, steady = usual > 0, (usual == 0) & (readings > 0)
+    traits = shared @ (readings * present).T
+    found = np.sign(traits[0, :, None]) * shared[0]
+    # Where the flock's response is lost in its error, the usual shape takes over.
+    doubts = np.sqrt(jackknife(traits[1:]))[:, None] + 1e-12
+    shapes = np.maximum(found, 0) * present + doubts * usual
+    most = MOST_STEADY * np.abs(traits[0, :, None])
+    return terms.scaled(shapes + np.clip(found, -most, most) * steady)
 
 
 def _steadied(rough: Estimate, textbook: Array) -> Estimate:

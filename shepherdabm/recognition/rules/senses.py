@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from shepherdabm.core.arrays import Array, divide
 
 N_NEAREST = 8
-MEMORY = 3  # horizons over which a steady velocity is taken
+MEMORY = 3  # reactions over which a steady velocity is taken
 
 
 class Paths(NamedTuple):
@@ -31,10 +31,18 @@ class Clock(NamedTuple):
         return self.span * self.dt
 
     @property
+    def reaction(self) -> int:
+        """The steps over which traits are read: half a horizon, since within a whole one they mix.
+
+        It is not fitted, or the traits of two recordings could not be compared.
+        """
+        return (self.span + 1) // 2
+
+    @property
     def lags(self) -> list[int]:
         """The numbers of steps over which velocities are taken, rising."""
         slow = (round(share * self.span) for share in (0.5, 0.75, 1, 1.5, 2, MEMORY))
-        return sorted({*range(1, 7), *slow} - {0})
+        return sorted({*range(1, 7), *slow, self.reaction, MEMORY * self.reaction} - {0})
 
 
 class Senses:
@@ -43,7 +51,9 @@ class Senses:
     Attributes:
         here: (F, N) positions, NaN where missing.
         velocities: (lags, F, N), over each of the clock's lags.
-        recent, steady: (F, N) velocities over one horizon, and over `MEMORY` of them.
+        recent, steady: (F, N) velocities over one reaction, and over `MEMORY` of them.
+        course: (F, N) velocities over one horizon.
+        moved: (F, N) displacements in the last reaction.
         offsets: (F, N, N_NEAREST) to the nearest others, nearest first.
         from_dogs: (F, N, D) from each dog.
         dog_velocities: (lags, F, D).
@@ -53,11 +63,13 @@ class Senses:
         self.here = paths.flock[frames]
         self.present = np.isfinite(self.here)
         self.velocities = _velocities(paths.flock, frames, clock)
-        self.recent = self.velocities[clock.lags.index(clock.span)]
-        self.steady = self.velocities[clock.lags.index(MEMORY * clock.span)]
+        self.recent = self.velocities[clock.lags.index(clock.reaction)]
+        self.steady = self.velocities[clock.lags.index(MEMORY * clock.reaction)]
+        self.course = self.velocities[clock.lags.index(clock.span)]
+        self.moved = self.recent * clock.reaction * clock.dt
         self._nearest = _nearest(self.here)
         self._found = self._nearest < self.here.size
-        self.offsets = or_zero(np.append(self.here, np.nan)[self._nearest] - self.here[..., None])
+        self.offsets = self.to_nearest(self.here)
         dogs = paths.dogs[frames]
         for lag in clock.lags[: clock.lags.index(clock.span) + 1]:  # a dog outlasts a short gap
             dogs = np.where(np.isnan(dogs), at(paths.dogs, frames - lag * clock.stride), dogs)
@@ -76,9 +88,14 @@ class Senses:
             total += flat.take(self._nearest[..., rank], axis=-1, mode="clip") * shares[..., rank]
         return total
 
-    def to_centre(self, count: int | None) -> Array:
-        """(F, N) offsets to the centre of the nearest others, or of all others."""
-        here = or_zero(self.here)
+    def to_nearest(self, places: Array) -> Array:
+        """(F, N, N_NEAREST) offsets to the nearest others, if all stood at (F, N) places."""
+        return or_zero(np.append(places, np.nan)[self._nearest] - places[..., None])
+
+    def to_centre(self, count: int | None, lead: float = 0) -> Array:
+        """(F, N) offsets to the centre of the nearest others, or of all others, once all have kept
+        their velocity for `lead` reactions."""
+        here = or_zero(self.here + lead * self.moved)
         return (self.among(here, count) - here) * self._found[..., 0]
 
 

@@ -12,6 +12,8 @@ from shepherdabm.recognition.rules.senses import N_NEAREST, Senses
 RULE_TRAITS = ("inertia", "cohesion", "separation", "alignment", "dog_response")
 COUNTS = (None, 2, 3, 4, 5, 6, N_NEAREST)  # of neighbours to try; None is the whole flock
 NEAR = 0.25  # separation and the dog's effect are read over this share of distances, the shortest
+LEAD = 0.75  # reactions, for animals in smooth motion
+CLEARLY = 0.99  # a form fits clearly better if it leaves under this share of another's misfit
 
 
 class Curve(NamedTuple):
@@ -55,7 +57,12 @@ class Curve(NamedTuple):
 
 
 class Terms(NamedTuple):
-    """The rule's form: its curves, and how many neighbours an animal joins and follows."""
+    """The rule's form: its curves, and how many neighbours an animal joins and follows.
+
+    In smooth motion, the neighbours' pull and push change while an animal reacts to them. That
+    change would pass for alignment, and for a lack of inertia. So both are carried on along their
+    trend for `lead` reactions, which is 0 for animals that move in jumps, as simulated ones may.
+    """
 
     cohesion: Curve
     separation: Curve
@@ -63,6 +70,7 @@ class Terms(NamedTuple):
     dog_response: Curve
     n_joined: int | None = None
     n_followed: int | None = None
+    lead: float = 0
 
     def columns(self, senses: Senses) -> Array:
         """(K, F, N) the terms of each trait in turn.
@@ -70,11 +78,15 @@ class Terms(NamedTuple):
         Steady velocities are among them, or the way from a dog that was left behind would stand
         in for the flock's course.
         """
+        push = -self.separation.along(senses.offsets).sum(axis=-1)
+        if self.lead:
+            earlier = senses.to_nearest(senses.here - senses.moved)
+            push += self.lead * (push + self.separation.along(earlier).sum(axis=-1))
         return np.concatenate(
             [
                 [senses.recent, senses.steady],
-                self.cohesion.along(senses.to_centre(self.n_joined)),
-                -self.separation.along(senses.offsets).sum(axis=-1),
+                self.cohesion.along(senses.to_centre(self.n_joined, self.lead)),
+                push,
                 _following(senses, self.alignment, self.n_followed),
                 self.dog_response.along(senses.from_dogs).sum(axis=-1),
             ]
@@ -124,7 +136,7 @@ class Terms(NamedTuple):
 
 
 def choose_terms(sample: Sequence[tuple[Senses, Array]]) -> Terms:
-    """Knots among the distances that occur, and the neighbour counts that leave least unexplained.
+    """Knots among the distances that occur, and the neighbour counts and lead that fit best.
 
     With each part of the sample come the (F, N) velocities that followed, or NaN.
     """
@@ -149,14 +161,17 @@ def choose_terms(sample: Sequence[tuple[Senses, Array]]) -> Terms:
         joining[count] = curve.along(centres)
         following[count] = gather([_following(senses, curve, count) for senses in seen])
 
-    def unexplained(joined: int | None, followed: int | None) -> float:
-        moments = products(np.concatenate([others, joining[joined], following[followed], ahead]))
+    def unexplained(*columns: Array) -> float:
+        moments = products(np.concatenate([*columns, ahead]))
         left = moments[-1, -1] - solve(moments) @ moments[-1, :-1]
         return round(left / (moments[-1, -1] or 1), 9)  # a tie goes to the whole flock
 
-    joined = min(COUNTS, key=lambda count: unexplained(count, 4))
-    followed = min(COUNTS, key=lambda count: unexplained(joined, count))
-    return Terms(curves[joined], separation, curves[followed], dog, joined, followed)
+    joined = min(COUNTS, key=lambda count: unexplained(others, joining[count], following[4]))
+    followed = min(COUNTS, key=lambda count: unexplained(others, joining[joined], following[count]))
+    jumpy = Terms(curves[joined], separation, curves[followed], dog, joined, followed)
+    smooth = jumpy._replace(lead=LEAD)
+    left = [unexplained(gather([*map(terms.columns, seen)])) for terms in (jumpy, smooth)]
+    return jumpy if left[0] < CLEARLY * left[1] else smooth
 
 
 def _following(senses: Senses, curve: Curve, count: int | None) -> Array:
