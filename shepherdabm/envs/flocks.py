@@ -9,6 +9,7 @@ from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import Weights, share_out
 from shepherdabm.core.parameters import STEP_BACK
 from shepherdabm.dynamics import Draws, State, dog_direction, from_nearest_sheep, has_arrived, step
+from shepherdabm.dynamics.step import Rule
 from shepherdabm.envs.pictures import picture
 from shepherdabm.envs.spaces import observation_space, observations
 from shepherdabm.envs.watching import Watcher
@@ -34,7 +35,7 @@ class Flocks:
         types = [each for each, n in share_out(setup.mix, n_sheep).items() for _ in range(n)]
         self._types = np.zeros(sheep.shape, int)  # places in `types`
         self._type_weights = np.array([setup.weights_of(each) for each in types]).T
-        self._type_rules = {
+        self._type_rules: dict[Rule, Array] = {
             rule: np.array([each.cls.steer is rule for each in types])
             for rule in dict.fromkeys(each.cls.steer for each in types if each.has_own_rule)
         }

@@ -50,18 +50,27 @@ def as_dog(policy: Any, name: str = "Learned", *, belief: bool = False) -> type[
         raise InputError(f"there is already a dog called {name}; give another name")
     if getattr(policy, "__name__", None) == "predict":
         policy = getattr(policy, "__self__", policy)
-    if hasattr(policy, "predict"):
-        # The network alone, because the trainer's logs and environments cannot be sent to workers.
-        network = getattr(policy, "policy", None)
-        policy = partial(_predict, network if hasattr(network, "predict") else policy)
-    if not callable(policy):
+    if not (callable(policy) or hasattr(policy, "predict")):
         raise InputError(f"a policy must be a function or have predict, not {policy!r:.60}")
-    members = {
-        "act": staticmethod(policy),
+    members = _members(policy) | {
         "sees_belief": Choice((True, False)).check("belief", belief),
         "__module__": "__main__",  # as the user's own class, so a batch notices another policy
     }
     return type(name, (PolicyDog,), members)
+
+
+def _members(policy: Any) -> dict[str, Any]:
+    """The class's `act`, and what a batch needs to tell this policy from another."""
+    if not hasattr(policy, "predict"):
+        return {"act": staticmethod(policy)}
+    # The network alone, because a trainer's logs and environments cannot be sent to workers.
+    network = policy.policy if hasattr(getattr(policy, "policy", None), "predict") else policy
+    if not hasattr(network, "state_dict"):
+        return {"act": staticmethod(partial(_predict, network))}
+    # PyTorch's pickles differ from one load to the next. A batch does not look into this lambda,
+    # and compares the weights instead.
+    weights = {name: values.cpu().numpy() for name, values in network.state_dict().items()}
+    return {"act": staticmethod(lambda seen: _predict(network, seen)), "weights": weights}
 
 
 def _predict(policy: Any, seen: Array) -> Any:
