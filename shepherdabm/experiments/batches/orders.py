@@ -100,16 +100,15 @@ def _run(
     n_runs = sum(len(orders[at].sweep) for at in journals)
     n_done = sum(journal.n_done for journal in journals.values())
     cases = (_case(at, orders[at], run) for at in journals for run in journals[at].to_do())
-    if n_done < n_runs:  # workers take seconds to start
-        results: Any = (
-            on_cluster(client, _do, cases) if client else as_finished(_do, cases, workers)
-        )
-        bar = tqdm(desc="runs", total=n_runs, initial=n_done, disable=not progress)
-        with closing(results), bar:
-            for case, result in results:
-                outcome = failure(result) if isinstance(result, WorkerDied) else result
-                _keep(outcome, case.run, orders[case.order], journals[case.order])
-                bar.update()
+    results: Any = on_cluster(client, _do, cases) if client else as_finished(_do, cases, workers)
+    with (
+        closing(results),
+        tqdm(desc="runs", total=n_runs, initial=n_done, disable=not progress) as bar,
+    ):
+        for case, result in results if n_done < n_runs else ():  # workers take seconds to start
+            outcome = failure(result) if isinstance(result, WorkerDied) else result
+            _keep(outcome, case.run, orders[case.order], journals[case.order])
+            bar.update()
     for journal in journals.values():
         journal.sort()
 
