@@ -6,13 +6,13 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from shepherdabm.core.arrays import Array
-from shepherdabm.core.kinds import Weights, share_out
+from shepherdabm.core.kinds import Weights
 from shepherdabm.core.parameters import STEP_BACK
 from shepherdabm.dynamics import Draws, State, dog_direction, from_nearest_sheep, has_arrived, step
-from shepherdabm.dynamics.step import Rule
 from shepherdabm.envs.pictures import picture
 from shepherdabm.envs.spaces import observation_space, observations
 from shepherdabm.envs.watching import Watcher
+from shepherdabm.herding.mix import own_rules
 from shepherdabm.herding.setup import Setup
 from shepherdabm.herding.streams import AHEAD, Streams
 
@@ -32,13 +32,9 @@ class Flocks:
         self.seeds, self.ticks = np.zeros((2, n_flocks), np.int64)
         self.arrived, self.timed_out = np.zeros((2, n_flocks), bool)
 
-        types = [each for each, n in share_out(setup.mix, n_sheep).items() for _ in range(n)]
-        self._types = np.zeros(sheep.shape, int)  # places in `types`
-        self._type_weights = np.array([setup.weights_of(each) for each in types]).T
-        self._type_rules: dict[Rule, Array] = {
-            rule: np.array([each.cls.steer is rule for each in types])
-            for rule in dict.fromkeys(each.cls.steer for each in types if each.has_own_rule)
-        }
+        self._types = np.zeros(sheep.shape, int)  # places in `setup.types`
+        self._type_weights = np.array([setup.weights_of(each) for each in setup.types]).T
+        self._type_rules = own_rules(setup.types)
         self._weights = np.zeros((len(Weights._fields), *sheep.shape), complex)
 
         self._streams: dict[int, Streams] = {}

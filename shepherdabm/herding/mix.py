@@ -5,9 +5,13 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, InputError, Range, number, plain
 from shepherdabm.core.kinds import KINDS, NAMES, SCENARIOS, TRAIT_RANGE, TRAITS, Weights
 from shepherdabm.core.world import MAX_SHEEP
+from shepherdabm.dynamics.step import Rule
 from shepherdabm.herding.sheep import SHEEP_TYPES, Sheep, check_kind
 
 # No quantifier gives back what it has taken, so the time is linear in the text.
@@ -57,6 +61,12 @@ def read_mix(scenario: Any) -> Mix:
     if not any(mix.values()):
         raise InputError("a mix needs at least one share above 0")
     return mix
+
+
+def own_rules(types: list[SheepType]) -> dict[Rule, Array]:
+    """Each rule that replaces the model's, and which of these sheep follow it."""
+    rules = dict.fromkeys(each.cls.steer for each in types if each.has_own_rule)
+    return {rule: np.array([each.cls.steer is rule for each in types]) for rule in rules}
 
 
 def write_mix(mix: Mix) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from shepherdabm.core.arrays import to_xy
 from shepherdabm.core.checks import Choice, InputError
-from shepherdabm.core.kinds import FINISHED, KINDS, Weights, share_out, team_situation
+from shepherdabm.core.kinds import FINISHED, KINDS, Weights, team_situation
 from shepherdabm.core.layouts import name_or_layout
 from shepherdabm.core.parameters import Parameters
 from shepherdabm.core.settings import Settings
@@ -18,6 +18,7 @@ from shepherdabm.core.truth import Change, Truth
 from shepherdabm.dynamics import State, has_arrived, step
 from shepherdabm.herding.dog import Dog, keyword
 from shepherdabm.herding.history import ChangeLog, Intentions, Positions
+from shepherdabm.herding.mix import own_rules
 from shepherdabm.herding.observer import Observer
 from shepherdabm.herding.scoring import SCORES, Scores
 from shepherdabm.herding.setup import NAMES, read_setup, weight_names
@@ -118,17 +119,12 @@ class ShepherdModel(mesa.Model):
         setup = self.setup
         order, sheep, heading, dogs = self._streams.start()
         self.state = State(sheep, heading, np.zeros(self.n_sheep, bool), dogs)
-        in_order = [
-            each for each, n in share_out(setup.mix, self.n_sheep).items() for _ in range(n)
-        ]
+        in_order = setup.types
         self.types = [in_order[place] for place in order]
         at_birth = {each: setup.weights_of(each) for each in setup.mix}
         self._birth_weights = np.array([at_birth[each] for each in self.types])
         self._weights = Weights(*self._birth_weights.T.astype(complex, order="C"))
-        self._own_rules = {
-            rule: np.array([each.cls.steer is rule for each in self.types])
-            for rule in dict.fromkeys(each.cls.steer for each in self.types if each.has_own_rule)
-        }
+        self._own_rules = own_rules(self.types)
 
         self._n_agents = 0
         self.sheep: tuple[Sheep, ...] = tuple(

@@ -53,6 +53,12 @@ class Setup:
         return vars(self.parameters) | self._shared_by_the_dogs() | self.weights | named
 
     @property
+    def types(self) -> list[SheepType]:
+        """Each sheep's, before they are shuffled."""
+        counts = share_out(self.mix, self.parameters.n_sheep)
+        return [each for each, count in counts.items() for _ in range(count)]
+
+    @property
     def idle_weights(self) -> set[str]:
         """Weights that were set for a type that is not in the flock."""
         counts = share_out(self.mix, self.parameters.n_sheep) if self.weights else {}
