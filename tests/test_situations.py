@@ -1,5 +1,6 @@
 """Whether the dog is herding at all, and the reasons given. Each claim has its control."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -138,6 +139,70 @@ def test_a_dog_that_stands_off_is_at_work(simulate):
     assert herding(situations(mirrored))[:300].mean() < 0.3
 
 
+def recalls(model):
+    found, true = situations(model.tracks), model.truth.situations[1:]
+    assert min(np.sum(true == "collecting"), np.sum(true == "driving")) > 50
+    return [np.mean(found[true == mode] == mode) for mode in ("collecting", "driving")]
+
+
+@pytest.mark.parametrize("options", [{}, {"layout": "obstacles", "n_dogs": 3}])
+def test_a_dog_of_another_style_collects_while_there_is_a_stray(simulate, options):
+    model = simulate(600, scenario="S7", dog="Furthest", observed=False, **options)
+    assert min(recalls(model)) > 0.95
+
+
+@pytest.mark.parametrize("layout", ["paddock", "gate"])
+def test_stromboms_dog_is_judged_by_its_own_flock_radius(simulate, layout):
+    model = simulate(900, scenario="S5", layout=layout, flock_radius_factor=0.4, observed=False)
+    sheep = model.tracks.points()[0][:-1]
+    gathered = np.abs(sheep - sheep.mean(axis=1, keepdims=True)).max(axis=1) < 2 * 20 ** (2 / 3)
+    fetches = gathered & (model.truth.situations[1:] == "collecting")
+    assert fetches.sum() > 30
+    assert np.mean(situations(model.tracks)[fetches] == "collecting") > 0.7
+
+
+STEPS = np.arange(500)
+CREEPING = 0.3 * STEPS[:, None] + SQUARE
+ON_THE_SPOT = 0.75j * (-1) ** STEPS
+
+
+@pytest.mark.parametrize("world", [OPEN, None])
+@pytest.mark.parametrize(
+    "place",
+    [
+        -30 + ON_THE_SPOT,
+        -55 + ON_THE_SPOT,
+        -30 + 5j * np.sin(STEPS / 3),
+        -30 + 3 * 1j ** (STEPS / 3),
+    ],
+    ids=["holds station", "stands far off", "weaves", "circles"],
+)
+def test_a_dog_that_keeps_up_behind_a_slow_flock_is_driving(place, world):
+    def found(dog):
+        return situations(tracks_of(CREEPING, dog, world=world))
+
+    way = 0.3 * STEPS
+    assert set(found(way + place)[100:]) == {"driving"}
+    assert "idle" not in found(way + place)[50:]
+    for false in (place, way - place, way + 1j * place):  # left behind, ahead and alongside
+        assert not herding(found(false)[100:]).any()
+    stops = (way + place)[np.minimum(STEPS, 300)]
+    assert set(found(stops)[330:]) == {"idle"}
+
+
+def test_sheep_that_run_beyond_its_reach_count_against_a_lone_dog():
+    dog = 0.3 * STEPS - 30 + ON_THE_SPOT
+
+    def share(*others, dogs=dog):
+        sheep = np.column_stack([CREEPING, *others])
+        return herding(situations(tracks_of(sheep, dogs, world=OPEN)))[150:].mean()
+
+    rests, runs = np.full(500, 400 + 0j), 500 + 0.3 * STEPS
+    assert share(rests, runs) == 0
+    assert share(rests, rests + 50) == share(runs + 50, runs) == 1
+    assert share(rests, runs, dogs=np.column_stack([dog, runs - 10j])) == 1
+
+
 def test_a_lame_sheep_does_not_make_the_dog_idle(simulate):
     model = simulate(200, scenario="S5", observed=False)
     model.sheep[0].speed = 0
@@ -156,8 +221,10 @@ def test_the_controls_of_the_accuracy_table():
 
 
 @pytest.mark.parametrize("known", [{}, {"world": None, "goal": None}])
-def test_a_frame_at_a_time_is_the_same_as_all_at_once(herded, known):
-    rng, tracks = np.random.default_rng(0), replace(herded.tracks, **known)
+@pytest.mark.parametrize("style", ["Dog", "Furthest"])
+def test_a_frame_at_a_time_is_the_same_as_all_at_once(simulate, style, known):
+    model = simulate(500, scenario="S4", run_seed=3, dog=style, observed=False)
+    rng, tracks = np.random.default_rng(0), replace(model.tracks, **known)
     sheep, dog = tracks.points()[0].copy(), tracks.points()[1][:, 0].copy()
     dog[300:380] = dog[300]
     dog[:3] = dog[100:110] = sheep[200:203] = sheep[rng.random(sheep.shape) < 0.02] = np.nan
@@ -194,6 +261,16 @@ def test_why_quotes_the_angles_of_the_last_step():
     dog[-1] = dog[-2]
     reason = why(FILE, dog)
     assert "In the last step it stood still" in reason and "°" not in reason
+
+
+def test_why_a_dog_that_keeps_up_is_driving():
+    sheep, dog = 0.25 * STEPS[:, None] + SQUARE, 0.25 * STEPS - 30 + 1j * (STEPS % 4 > 1) * 2
+    reason = why(sheep, dog)
+    found = re.search(r"From frame (\d+) to (\d+) the flock's centre went (\S+) yd away", reason)
+    start, end, retreat = map(float, found.groups())
+    assert retreat == pytest.approx(0.25 * (end - start), abs=0.1) and retreat >= 16
+    assert reason.startswith("The dog is driving.")
+    assert "From frame" not in why(FILE, 2.0 * np.arange(30) - 6)
 
 
 def test_why_a_standing_dog_is_idle():

@@ -14,6 +14,7 @@ from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Range
 from shepherdabm.core.kinds import KINDS, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
 from shepherdabm.core.settings import Settings
+from shepherdabm.core.tracks import Tracks
 from shepherdabm.experiments import dog_controls, sheep_controls
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.herding.scoring import (
@@ -26,6 +27,7 @@ from shepherdabm.herding.scoring import (
 )
 from shepherdabm.observation import observe
 from shepherdabm.recognition import TeamReader, load_recogniser
+from shepherdabm.recognition.network import Classifier
 from shepherdabm.training.examples import with_noise
 from shepherdabm.workers.local import in_parallel
 
@@ -39,6 +41,7 @@ OTHER_MIXES = (
 )
 STRANGERS = ("stranger(2.5, 1, 2.5, 1):1, A7:4", "stranger(2.5, 1, 2.5, 1):1")
 NEW_LAYOUTS = ("gate", "obstacles", "mid_pen")  # training saw none of them, and only one dog
+OTHER_DOGS = {"Furthest": 3, "Planner": 1}  # and how many runs of each scenario they get
 WEIGHTS_AT = 1000  # the step at which estimates are scored
 MEASURES = {  # what is measured, and its target
     "type": ("type, from a sheep's 50th reacting step", "≥ 99%"),
@@ -66,6 +69,7 @@ MEASURES = {  # what is measured, and its target
         f"team {trait}": (f"median error of {trait.replace('_', ' ')} in those runs", "≤ 5%")
         for trait in TRAITS
     },
+    **{f"type {dog}": (f"type, under {dog}", "≥ 97%") for dog in OTHER_DOGS},
     "noise 0.1": ("type, with 0.1 m of noise", "≥ 90%"),
     "noise 0.3": ("labels given, with 0.3 m of noise", "≥ 95%"),
     "too few": ("labels given, assuming 5 neighbours for 12", "≥ 95%"),
@@ -75,7 +79,10 @@ MEASURES = {  # what is measured, and its target
         for f in (0.7, 1, 1.5)
     },
     "no world": ("collecting against driving, with no goal and no world", "≥ 90%"),
+    **{dog: (f"collecting against driving, under {dog}", "≥ 90%") for dog in OTHER_DOGS},
+    "walls": ("collecting against driving, under three of Furthest among walls", "≥ 90%"),
     **{row: (row, target) for row, target in dog_controls.CONTROLS.items()},
+    "false Furthest": ("collecting or driving, with the worst of those four for Furthest", "≤ 5%"),
     **{row: (row, target) for row, target in sheep_controls.CONTROLS.items()},
 }
 
@@ -103,13 +110,13 @@ def evaluate(
     n_seeds = Range(1, 1000, whole=True).check("seeds", n_seeds)
     flocks = [*SCENARIOS, *OTHER_MIXES, *STRANGERS]
     cases = [
-        (flock, first_seed + len(flocks) * n + i)
+        (flock, first_seed + len(flocks) * n + i, n)
         for n in range(n_seeds)
         for i, flock in enumerate(flocks)
     ]
     rows, pairs = [], defaultdict[str, Counter](Counter)
     trials = in_parallel(partial(_trial, settings=settings), cases, "evaluating", progress)
-    for (flock, _), (results, seen) in zip(cases, trials, strict=True):
+    for (flock, *_), (results, seen) in zip(cases, trials, strict=True):
         rows += [(flock, *result) for result in results]
         for name, counts in seen.items():
             pairs[name] += counts
@@ -140,9 +147,9 @@ def _matrix(pairs: Counter) -> pd.DataFrame:
 
 
 def _trial(
-    case: tuple[str, int], settings: dict[str, Any]
+    case: tuple[str, int, int], settings: dict[str, Any]
 ) -> tuple[list[Result], dict[str, Counter]]:
-    flock, seed = case
+    flock, seed, repeat = case
     model = _run(flock, seed, **settings)
     scores = Scores(model.observer.report(), model.truth)
     if flock in STRANGERS:
@@ -155,7 +162,7 @@ def _trial(
 
     results = [scenario, *_clean(scores), *_alone(model, settings), *_degraded(model, settings)]
     results += [*_changes(flock, seed, settings), *_situations(model, flock, seed)]
-    results += _teams(flock, seed, settings)
+    results += [*_teams(flock, seed, settings), *_other_dogs(flock, seed, repeat, settings)]
     controls = dog_controls.dog_controls(model) | sheep_controls.sheep_controls(model, settings)
     results += [Result(row, share, np.nan) for row, share in controls.items()]
     for n_sheep in (10, 100):
@@ -209,6 +216,20 @@ def _teams(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result]:
         scores = Scores(model.observer.report(), model.truth)
         yield _type(layout, scores)
         yield from _weights(scores, "team ")
+
+
+def _other_dogs(flock: str, seed: int, repeat: int, settings: dict[str, Any]) -> Iterator[Result]:
+    for dog in (dog for dog, n_runs in OTHER_DOGS.items() if repeat < n_runs):
+        model = _run(flock, seed, dog=dog, **settings)
+        classifier = model.observer.analysis.recogniser.of_situations
+        yield _type(f"type {dog}", Scores(model.observer.report(), model.truth))
+        yield _modes(dog, model, model.tracks, classifier)
+        if dog == "Furthest":
+            _, *false = dog_controls.dog_controls(model).values()
+            yield Result("false Furthest", np.fmax.reduce(false), np.nan)
+            team = {"n_dogs": 3, "layout": NEW_LAYOUTS[repeat], "max_steps": WEIGHTS_AT}
+            model = _run(flock, seed, dog=dog, observed=False, **team)
+            yield _modes("walls", model, model.tracks, classifier)
 
 
 def _alone(model: ShepherdModel, settings: dict[str, Any]) -> Iterator[Result]:
@@ -282,9 +303,11 @@ def _situations(model: ShepherdModel, flock: str, seed: int) -> Iterator[Result]
     }
     for measure, run in (runs | {"factor 1": model, "no world": model}).items():
         known = replace(run.tracks, goal=None, world=None) if measure == "no world" else run.tracks
-        seen = TeamReader(known, Settings.body_radius, classifier).see(*known.points()[:2])
-        true = run.truth.situation_codes[1:]
-        accuracy = balanced_accuracy(seen.situation, true)
-        yield Result(
-            measure, accuracy, mean(np.isin(run.truth.situations, ["collecting", "driving"]))
-        )
+        yield _modes(measure, run, known, classifier)
+
+
+def _modes(measure: str, run: ShepherdModel, known: Tracks, classifier: Classifier) -> Result:
+    """Collecting against driving, from what is known of a run."""
+    seen = TeamReader(known, Settings.body_radius, classifier).see(*known.points()[:2])
+    accuracy = balanced_accuracy(seen.situation, run.truth.situation_codes[1:])
+    return Result(measure, accuracy, mean(np.isin(run.truth.situations, ["collecting", "driving"])))

@@ -2,6 +2,7 @@
 
 Two things must hold. It is active: it makes for the sheep, or waits right beside them. And it
 belongs with this flock: over many legs the sheep give way to it and the two turn together.
+A dog that runs much further than its flock may show both by its `Escort` instead.
 """
 
 from collections import deque
@@ -13,6 +14,7 @@ import numpy as np
 from shepherdabm.core.arrays import EPS, Array
 from shepherdabm.core.kinds import APPROACHING, IDLE, UNSEEN
 from shepherdabm.core.world import World
+from shepherdabm.recognition.escort import Escort
 from shepherdabm.recognition.legs import TARGETS, Leg, LegCutter
 
 AT_WORK = -1  # collecting or driving: the classifier decides
@@ -46,6 +48,11 @@ class Conduct(NamedTuple):
     headway: float = np.nan
     closed: float = np.nan  # by how much the distance to that target shrank
     flight: float = np.nan  # how far the sheep near it moved away from it
+    escorts: float = False  # it is at work only because it keeps up with the flock
+    escort_start: float = np.nan  # the frames that show this
+    escort_end: float = np.nan
+    retreat: float = np.nan  # how far the flock's centre went away from it in those
+    lost: float = np.nan  # how much further from that centre it ended
 
 
 CONDUCT = Conduct._fields
@@ -55,11 +62,12 @@ class ConductReader:
     """Follows one run. It may be fed a frame at a time or many, with the same result."""
 
     def __init__(
-        self, length: float, reach: float, goal: complex | None, world: World | None
+        self, length: float, reach: float, goal: complex | None, world: World | None, alone: bool
     ) -> None:
         """`length` is that of a leg, and `reach` how far away a sheep may sense the dog."""
         self.length, self.reach = length, reach
-        self._cutter = LegCutter(length, goal, world)
+        self._cutter = LegCutter(length, goal, world, alone)
+        self._escort = Escort(length, reach)
         self._recent: deque[Leg] = deque(maxlen=RECENT)
         self._n_legs, self._closest = 0, inf
         self._latest = Conduct()
@@ -92,16 +100,25 @@ class ConductReader:
         waits = self._latest.active and beside
         active = waits or headway > HEADWAY * self.length
         closing = min(headway, closed) > max(HEADWAY * self.length, run / 2)
-        if active and score > SURE:
+        belongs = active and score > SURE
+        self._escort.see(leg, belongs)
+        moves = run >= HALT * self.length
+        keeps_up = moves and leg.gap < self.reach and self._escort.keeps_up
+        escorts = not belongs and moves and self._escort.score > SURE
+        if belongs or escorts:
             verdict = AT_WORK
         elif closing:
             verdict = APPROACHING
-        elif score > -SURE and (active or (run > EPS and self._n_legs <= RECENT)):
+        elif (keeps_up and self._escort.score > -SURE) or (
+            score > -SURE and (active or (run > EPS and self._n_legs <= RECENT))
+        ):
             verdict = UNSEEN
         else:
             verdict = IDLE
         measures = recent[0].start, leg.end, run, target, headway, closed, flight
-        self._latest = Conduct(verdict, closing, active, score, *measures)
+        start, end, retreat, lost = self._escort.lately
+        escort = escorts, start, end, retreat.real, lost
+        self._latest = Conduct(verdict, closing, active, score, *measures, *escort)
         return self._latest
 
     def _evidence(self, leg: Leg) -> float:
@@ -128,7 +145,7 @@ class ConductReader:
             return evidence * weight * min(2 * abs(leg.flight) / self.length, 1)
         if leg.blocked:  # nothing shows that the sheep answer it
             evidence = min(evidence, 0)
-        return weight * (LEG_LIMITS[0] if leg.n_grazing else evidence)
+        return weight * (LEG_LIMITS[0] if leg.unheeded else evidence)
 
 
 def _unit(vector: complex) -> complex:

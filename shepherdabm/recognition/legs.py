@@ -15,6 +15,8 @@ from shepherdabm.dynamics.forces import driving_point
 
 PATIENCE = 4  # times the usual duration, after which a leg ends because everyone has stalled
 ROOM = 7  # lengths of a leg that a jostling flock takes up against a fence
+STEADY = 8  # frames on end for which a sheep runs or rests, to show that it is not just strolling
+APART = 3  # lengths of a leg from any other, at which a sheep is not being jostled
 # What a herding dog may be making for. With no goal, the last two are the centre.
 TARGETS = (
     "the flock's centre",
@@ -32,27 +34,32 @@ class Leg(NamedTuple):
     run: complex  # the dog's displacement
     drift: complex  # that of the sheep near it: each weighs as its distance to the power of -4
     flight: complex  # the same, turned so that straight away from the dog is 1
+    retreat: complex  # the flock's centre's displacement, turned likewise
     gap_before: float  # from the dog to the nearest sheep
     gap: float
     radius: float  # from the flock's centre to the furthest sheep
     headway: list[float]  # how much nearer the dog's own move took it to each of TARGETS
     closed: list[float]  # how much nearer it got, given that they moved too
     detour: bool  # a wall stands between it and the centre, or the sheep furthest from there
-    n_grazing: int  # sheep that rest and stroll where the world says that they sense the dog
+    unheeded: bool  # by the world's r_s, a sheep grazes within its reach or runs beyond it
     blocked: bool  # the world has a wall so close to the nearest sheep that it cannot give way
 
 
 class LegCutter:
     """Follows one run. It may be fed a frame at a time or many, with the same result."""
 
-    def __init__(self, length: float, goal: complex | None, world: World | None) -> None:
-        self.length, self.goal, self.world = length, goal, world
+    def __init__(
+        self, length: float, goal: complex | None, world: World | None, alone: bool
+    ) -> None:
+        """`alone` says that there is no other dog for sheep to run from."""
+        self.length, self.goal, self.world, self.alone = length, goal, world, alone
         self.ground = world.ground if world else Ground()
         self._usual = 1 / PATIENCE  # frames in a leg; the first is one step
         self._start: tuple[int, complex, complex] | None = None  # frame, dog, centre
         self._sheep = np.empty(0, complex)  # at that frame
         self._dog: complex | None = None  # in the latest frame
         self._rested: Array | bool = False  # for each sheep, through the leg before
+        self._beyond = np.empty((0, 0), complex)  # the last frames of sheep that are out of reach
 
     def cut(self, frames: list[int], sheep: Array, dog: Array) -> list[Leg]:
         """The legs that end in these frames, each of which has a dog and some of (T, N) sheep."""
@@ -72,12 +79,13 @@ class LegCutter:
                 rows.append(row)
                 stalled.append(not moved)
             self._dog = now[1]
+        chased = self._is_chased(sheep, dog, rows)
         if not rows:
             return []
         flocks = np.concatenate([self._sheep[None], sheep[rows]])
         self._start, self._sheep = corners[-1], flocks[-1]
         ends, dogs = [frame for frame, _, _ in corners], np.array([dog for _, dog, _ in corners])
-        measures = *self._measure(flocks, dogs), self._count_grazing(flocks, dogs)
+        measures = *self._measure(flocks, dogs), self._is_grazing(flocks, dogs) | chased
         measures += (self._is_blocked(flocks[1:], dogs[1:]),)
         return [*map(Leg, ends, ends[1:], stalled, *(values.tolist() for values in measures))]
 
@@ -88,17 +96,35 @@ class LegCutter:
         nearest = away[np.arange(len(dog)), np.abs(away).argmin(axis=1)]
         return ~self.ground.clear(dog + nearest, ROOM * self.length)
 
-    def _count_grazing(self, sheep: Array, dog: Array) -> Array:
+    def _is_chased(self, sheep: Array, dog: Array, rows: list[int]) -> Array:
+        """In each of these rows: out of this dog's reach one sheep runs, though another rests."""
+        chased = np.zeros(len(rows), bool)
+        if self.world is None or not self.alone:
+            return chased
+        beyond = np.where(np.abs(sheep - dog[:, None]) > self.world.sensing_radius, sheep, np.nan)
+        before = self._beyond if len(self._beyond) else np.full((STEADY, sheep.shape[1]), np.nan)
+        beyond = np.concatenate([before, beyond])
+        self._beyond = beyond[-STEADY:]
+        if rows:
+            steps = np.abs(beyond[1:] - beyond[:-1])[np.add.outer(rows, np.arange(STEADY))]
+            runs = (steps > 0).all(axis=1) & (steps == 0).all(axis=1).any(axis=1, keepdims=True)
+            for leg in np.flatnonzero(runs.any(axis=1)):
+                flock = sheep[rows[leg]]
+                near = np.abs(flock[runs[leg], None] - flock) < APART * self.length
+                chased[leg] = (near.sum(axis=1) == 1).any()
+        return chased
+
+    def _is_grazing(self, sheep: Array, dog: Array) -> Array:
         """A sheep counts when it moves after a rest, which shows that it was not simply lame."""
         if self.world is None:
-            return np.zeros(len(dog) - 1, int)
+            return np.zeros(len(dog) - 1, bool)
         senses = np.abs(sheep - dog[:, None]) < self.world.sensing_radius
         senses &= self.ground.clear(sheep)
         watched, still = senses[:-1] & senses[1:], sheep[:-1] == sheep[1:]
         rests = np.empty(sheep.shape, bool)
         rests[0], rests[1:] = self._rested, watched & still
         self._rested = rests[-1]
-        return (rests[:-1] & watched & ~still).sum(axis=1)
+        return (rests[:-1] & watched & ~still).any(axis=1)
 
     def _measure(self, sheep: Array, dog: Array) -> tuple[Array, ...]:
         """From `run` to `detour`, given the (L + 1, N) and (L + 1,) points around L legs."""
@@ -129,9 +155,11 @@ class LegCutter:
         headway, closed = np.abs(targets + halves) - np.abs(targets - halves)
 
         drift, flight = shares.sum(axis=1), np.vecdot(np.sign(flock), shares)
+        retreat = centre_step * np.sign(np.sign(flock).sum(axis=1)).conj()
         detour = self._is_walled_off(halfway, halfway + targets[[0, 2]])
         radius = outward.max(axis=1)
-        return run, drift, flight, gaps[:-1], gaps[1:], radius, headway.T, closed.T, detour
+        moved = run, drift, flight, retreat
+        return *moved, gaps[:-1], gaps[1:], radius, headway.T, closed.T, detour
 
     def _is_walled_off(self, dog: Array, targets: Array) -> Array:
         """For each of (L,) points: the way to one of its (K, L) targets is not straight."""

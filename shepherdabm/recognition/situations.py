@@ -3,9 +3,11 @@
 `conduct` says whether the dog is herding at all. If it is, the observer works out where a dog
 would run to collect and where to drive, and a classifier compares the dog's last steps with both.
 It is never told how far a sheep must stray: it learns that, for each dog, from the steps that
-leave no doubt.
+leave no doubt. A dog that often runs for neither point has another style, and is collecting
+while the flock has a stray.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +24,9 @@ from shepherdabm.recognition.network import Classifier
 TIGHT = 0.85  # of r_a sqrt(m): a flock within this of its centre has no stray
 GATHERED = 0.25  # of r_s: a flock whose spread is less shows the scale of the tracks
 LEG_RANGE = 1.4, 1.8  # of that spread
+ODD = 0.7  # radians off both of Strömbom's aims, which is more than his dog's noise explains
+OWN_STYLE = 0.05  # a dog with a greater share of such steps is not his
+STYLE_MEMORY = 200  # steps
 CUES = (  # of a step, in the order in which `_read` measures them
     *(f"run against {way}" for way in ("collecting", "driving", "backing", "centre", "drift")),
     *(f"centre against {way}" for way in ("drift", "goal", "stray")),
@@ -64,6 +69,9 @@ class SituationReader:
         self.spacing = world.separation_radius if world else scale
         self.reach = world.sensing_radius if world else reach
         self.ground = world.ground if world else Ground()
+        self.alone = tracks.n_dogs <= 1
+        self.flock_radius = self.spacing * n_sheep ** (2 / 3)
+        self._oddness = 2 * OWN_STYLE  # any dog may run straight at first
         self._conduct: ConductReader | None = None
         self._n_frames = 0
         self._out = np.zeros(n_sheep, bool)
@@ -85,7 +93,7 @@ class SituationReader:
         plain = np.full(len(watched), UNSEEN, np.int8)
         before, after = np.flatnonzero(watched), np.flatnonzero(watched) + 1
         flock = np.where(free[before], sheep[before] - dog[before, None], np.inf)
-        cues[before], nearest, strayed[before], leaning[before] = self._read(
+        cues[before], nearest, strayed[before], leaning[before], outermost, odd = self._read(
             flock, sheep[after] - sheep[before], dog[before], dog[after] - dog[before]
         )
         # Without goal and world, a dog that weaves behind a tight flock can look as if it collects.
@@ -93,12 +101,14 @@ class SituationReader:
         no_stray = (strayed[before] < np.log(TIGHT * packed)) & (
             self.goal is None or self.world is None
         )
+        by_flock = np.where(outermost > self.flock_radius, COLLECTING, DRIVING)
+        work = np.where(self._has_own_style(odd), by_flock, np.where(no_stray, DRIVING, AT_WORK))
         worked, within_reach = free, nearest < self.reach
         if self.world is None:  # sheep that stay put right beside the dog may be pinned
             beside = np.abs(sheep - dog[:, None]) < BESIDE * self.spacing
             worked, within_reach = free | beside, within_reach | beside[before].any(axis=1)
         conduct = self._follow(np.where(worked, sheep, np.nan), dog, np.flatnonzero(in_view))
-        plain[before] = _plain(Conduct._make(conduct[before].T), within_reach, no_stray)
+        plain[before] = _plain(Conduct._make(conduct[before].T), within_reach, work)
         plain[self._finished(sheep[1:], out[1:])] = FINISHED
 
         cues = np.concatenate([self._cues, cues])
@@ -116,11 +126,18 @@ class SituationReader:
         if len(in_view):
             if self._conduct is None:
                 length = self._leg_length(sheep[in_view[0]])
-                self._conduct = ConductReader(length, self.reach, self.goal, self.world)
+                self._conduct = ConductReader(length, self.reach, self.goal, self.world, self.alone)
             frames = self._n_frames - 1 + in_view
             conduct[in_view] = self._conduct.see(frames, sheep[in_view], dog[in_view])
         self._n_frames += len(dog) - 1
         return conduct[1:]
+
+    def _has_own_style(self, odd: Array) -> Array:
+        """As of each step, given which were odd, and NaN for those that show nothing."""
+        counted = ~np.isnan(odd)
+        shares = [*accumulate(odd[counted].tolist(), _fade, initial=self._oddness)]
+        self._oddness = shares[-1]
+        return np.array(shares)[counted.cumsum()] > OWN_STYLE
 
     def _leg_length(self, flock: Array) -> float:
         """r_a. With no world that is a guess, which the first sight of a gathered flock corrects."""
@@ -161,7 +178,8 @@ class SituationReader:
 
     def _read(self, flock: Array, steps: Array, dog: Array, run: Array) -> tuple[Array, ...]:
         """For each step: its cues, the dog's distance to the nearest sheep, the log distance of the
-        stray from the centre, and the angle by which the step favours collecting.
+        stray from the centre, the angle by which the step favours collecting, the stray's plain
+        distance, and whether the step is odd for Strömbom's dog.
 
         `flock` is measured from the dog, and infinite for sheep that are out of play.
         """
@@ -202,14 +220,26 @@ class SituationReader:
         ]
         # With no goal the driving point is a guess, and no step is beyond doubt.
         leaning = unfenced * (angles[1] ** 2 - angles[0] ** 2) * (self.goal is not None)
-        return np.array(cues).T, np.abs(nearest), np.log(furthest), leaning
+        gap = np.abs(nearest)
+        shows_style = unfenced & (gap < self.reach)
+        if self.goal is None or self.world is None:  # beside the sheep, a guess at its aims is poor
+            shows_style &= gap > BESIDE * self.spacing
+        odd = shows_style & (np.minimum(angles[0], angles[1]) ** 2 > ODD)
+        if odd.any():  # unless it is on its way round a wall
+            ways = [self.ground.towards(dog[odd], (dog + aim)[odd]) for aim in (collect, drive)]
+            odd[odd] = np.abs(np.angle((ways - dog[odd]) / run[odd])).min(axis=0) > ODD
+        style = np.abs(stray - centre), np.where(shows_style, odd, np.nan)
+        return np.array(cues).T, gap, np.log(furthest), leaning, *style
 
 
-def _plain(conduct: Conduct, within_reach: Array, no_stray: Array) -> Array:
+def _fade(share: float, latest: float) -> float:
+    return share + (latest - share) / STYLE_MEMORY
+
+
+def _plain(conduct: Conduct, within_reach: Array, work: Array) -> Array:
     """The situations that a Conduct of arrays shows. No dog herds sheep that cannot sense it."""
-    near = np.where(no_stray, DRIVING, AT_WORK)
     far = np.where(conduct.closing, APPROACHING, IDLE)
-    return np.where(conduct.verdict == AT_WORK, np.where(within_reach, near, far), conduct.verdict)
+    return np.where(conduct.verdict == AT_WORK, np.where(within_reach, work, far), conduct.verdict)
 
 
 def classify_situations(seen: Seen, classifier: Classifier) -> Array:

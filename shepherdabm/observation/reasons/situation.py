@@ -48,6 +48,8 @@ def why_situation(moment: Moment) -> str:
         _recent_legs(analysis, conduct),
     ]
     if situation in (COLLECTING, DRIVING):
+        if conduct.escorts:
+            sentences.append(_keeping_up(analysis, conduct))
         sentences.append(_last_step(analysis, path, frame))
     elif conduct.active and conduct.score <= SURE:
         sentences.append(
@@ -85,6 +87,15 @@ def _recent_legs(analysis: Analysis, conduct: Conduct) -> str:
         sheep = f"moved {flight} {'away from' if conduct.flight > 0 else 'toward'} it"
     return (
         f"In the {duration} up to frame {conduct.end:,.0f} {dog}; the sheep closest to it {sheep}."
+    )
+
+
+def _keeping_up(analysis: Analysis, conduct: Conduct) -> str:
+    retreat, lost = (_length(analysis, abs(value)) for value in (conduct.retreat, conduct.lost))
+    return (
+        f"From frame {conduct.escort_start:,.0f} to {conduct.escort_end:,.0f} the flock's centre "
+        f"went {retreat} {'away from' if conduct.retreat > 0 else 'toward'} it, and it ended "
+        f"{lost} {'further off' if conduct.lost > 0 else 'nearer'}."
     )
 
 
