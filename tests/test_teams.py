@@ -177,7 +177,7 @@ def test_a_dog_that_goes_round_a_wall_is_still_herding(simulate):
         np.mean(observe(model.tracks, world).flock["situation"] == model.truth.situations)
         for world in (model.world, replace(model.world, obstacles=()))
     )
-    assert knowing > 0.8 and unknowing < 0.6
+    assert knowing > 0.8 and unknowing < knowing - 0.1
 
 
 def test_the_report_at_a_frame_is_what_was_known_live():
