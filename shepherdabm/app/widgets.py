@@ -24,7 +24,7 @@ class View(anywidget.AnyWidget):
 class Field(View):
     """The herding, from above."""
 
-    _esm = _module("camera", "field")
+    _esm = _module("camera", "pointer", "field")
     walls: Any = traitlets.Dict().tag(sync=True)
     colourings: Any = traitlets.List().tag(sync=True)
 

@@ -25,15 +25,25 @@ class Camera {
     return [this.width / 2 + (x - this.x) * this.scale, this.height / 2 - (y - this.y) * this.scale];
   }
 
+  toField(right, down) {
+    return [this.x + (right - this.width / 2) / this.scale, this.y - (down - this.height / 2) / this.scale];
+  }
+
   pan(right, down) {
     this.mode = "free";
     this.x -= right / this.scale;
     this.y += down / this.scale;
   }
 
-  magnify(factor) {
+  /** About the middle, or about a place on the screen, which ends following so that it stays put. */
+  magnify(factor, about = null) {
+    if (!this.scale) return;
     const zoom = Math.min(Math.max(this.zoom * factor, 0.02), 50);
+    const held = about && this.toField(...about);
     this.scale *= zoom / this.zoom;
     this.zoom = zoom;
+    if (!about) return;
+    const [x, y] = this.toScreen(...held);
+    this.pan(about[0] - x, about[1] - y);
   }
 }

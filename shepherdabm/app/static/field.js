@@ -147,7 +147,7 @@ function render({ model, el }) {
   const legend = h("div.legend");
   const colouring = h("select", { ariaLabel: "Colour by" });
   colouring.onchange = () => model.send({ do: "colour", by: colouring.value });
-  let [view, places, stale, drag] = [null, [], true, null];
+  let [view, places, stale] = [null, [], true];
   const queue = [];
 
   const look = (mode) => Object.assign(camera, { mode, zoom: 1 });
@@ -159,31 +159,19 @@ function render({ model, el }) {
   };
   const zoomIn = button("+", "Zoom in (or scroll)", () => camera.magnify(1.4));
   const zoomOut = button("−", "Zoom out (or scroll)", () => camera.magnify(1 / 1.4));
-  const tools = h("div.tools", {}, h("label", {}, "Colour by", colouring), h("span.gap"));
-  tools.append(modes.flock, modes.field, zoomOut, zoomIn);
-  el.append(h("div.field", {}, canvas, tools, legend));
+  const bar = h("div.tools", {}, h("label", {}, "Colour by", colouring), h("span.gap"));
+  bar.append(modes.flock, modes.field, zoomOut, zoomIn);
+  const root = h("div.field", {}, canvas, bar, legend);
+  el.append(root);
 
-  const sheepAt = (event) => nearestTo(event, places.slice(0, view?.n_sheep));
-  canvas.onpointerdown = (event) => {
-    // A running sheep has moved on by the time the button comes up.
-    drag = { x: event.clientX, y: event.clientY, moved: false, sheep: sheepAt(event) };
-    canvas.setPointerCapture(event.pointerId);
-  };
-  canvas.onpointermove = (event) => {
-    canvas.style.cursor = sheepAt(event) === null ? "grab" : "pointer";
-    if (!drag || (!drag.moved && Math.hypot(event.clientX - drag.x, event.clientY - drag.y) < 5)) return;
-    camera.pan(event.clientX - drag.x, event.clientY - drag.y);
-    [drag, stale] = [{ x: event.clientX, y: event.clientY, moved: true }, true];
-  };
-  canvas.onpointerup = () => {
-    if (drag && !drag.moved && drag.sheep !== null) model.send({ do: "select", sheep: drag.sheep });
-    drag = null;
-  };
-  canvas.onwheel = (event) => {
-    event.preventDefault();
-    camera.magnify(Math.exp(-event.deltaY / 500));
-    stale = true;
-  };
+  const repaint = () => (stale = true);
+  const tools = FIELD_TOOLS.map((make) => make({ model, root, bar, camera, repaint }));
+  handlePointers(canvas, camera, {
+    tools,
+    sheepAt: (event) => nearestTo(event, places.slice(0, view?.n_sheep)),
+    select: (sheep) => model.send({ do: "select", sheep }),
+    repaint,
+  });
   const stopKeys = onKeys({ f: modes.flock, w: modes.field, "+": zoomIn, "=": zoomIn, "-": zoomOut });
 
   // Steps that arrive in a bunch wait their turn, so that each gets a screen frame of its own.
@@ -199,6 +187,7 @@ function render({ model, el }) {
     paintGround(pen, camera, view, model.get("walls"));
     if (view.goal) paintGoal(pen, camera, view.goal);
     places = canvas.places = paintAnimals(pen, camera, view);
+    for (const tool of tools) tool.paint?.(pen, view);
     refill(legend, view.legend, legendItems);
     if (colouring.shown !== `${view.run} ${view.colour_by}`) {
       refill(colouring, model.get("colourings"), (all) => all.map(([value, text]) => h("option", { value, text })));
@@ -207,7 +196,10 @@ function render({ model, el }) {
     for (const mode in modes) modes[mode].classList.toggle("on", camera.mode === mode);
     Object.assign(canvas.dataset, { frame: view.frame, run: view.run, scale: camera.scale });
   });
-  return () => [stopKeys, stopFollowing, stopPainting].forEach((stop) => stop());
+  return () => {
+    for (const tool of tools) tool.stop?.();
+    [stopKeys, stopFollowing, stopPainting].forEach((stop) => stop());
+  };
 }
 
 export default { render };
