@@ -12,6 +12,7 @@ from .experiments.runs import save_run as save_run
 from .experiments.surveys import Survey as Survey
 from .experiments.surveys import repeatability as repeatability
 from .experiments.surveys import survey as survey
+from .herding import ByHand as ByHand
 from .herding import Dog as Dog
 from .herding import Furthest as Furthest
 from .herding import Planner as Planner

@@ -1,4 +1,4 @@
-"""A Layout from a GeoJSON file, as a GIS writes one."""
+"""A Layout from a GeoJSON file, as a GIS writes one, and back."""
 
 import json
 from collections import defaultdict
@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import shapely
-from shapely.geometry import shape
+from shapely.geometry import mapping, shape
 
 from shepherdabm.core.checks import InputError, number, plain
-from shepherdabm.core.geometry.shapes import check_corners, check_simple
+from shepherdabm.core.geometry.shapes import check_corners, check_simple, to_shape
 from shepherdabm.core.layout import Layout
 
 MAX_BYTES = 10_000_000
@@ -25,27 +25,60 @@ ROLES = {  # the words that a feature's properties may use for each part
     "dog_start": ("dog_start", "dog", "dogs", "dogs_start"),
 }
 ROLE_KEYS = ("role", "type", "kind", "name")
+METRES = {"units": "metres"}  # in a collection, it keeps small numbers from being taken for degrees
 Part = tuple[Any, dict[str, Any]]  # a Shapely shape and its properties
 
 
 def read_geojson(path: Path) -> Layout:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {path.name} as a layout: {cause}") from None
+    return from_geojson(content, path.name)
+
+
+def from_geojson(content: bytes, file_name: str) -> Layout:
     """Longitude and latitude become metres east and north of the layout's south-west corner."""
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if len(content) > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
-        document = _parse(path.read_bytes())
+        document = _parse(content)
         features = [each for each in document.get("features", [document]) if each["geometry"]]
-        shapes = _in_metres(_shapes(features), document.get("crs"))
+        shapes, crs = _shapes(features), document.get("crs")
+        as_given = crs is None and document.get("units") == METRES["units"]
+        shapes = shapely.force_2d(shapes) if as_given else _in_metres(shapes, crs)
         properties = [
             {plain(key): value for key, value in (each.get("properties") or {}).items()}
             for each in features
         ]
-        return _layout(_by_role(list(zip(shapes, properties, strict=True))), path.stem)
-    except (OSError, ValueError, RuntimeError, shapely.errors.ShapelyError) as error:
-        cause = getattr(error, "strerror", None) or error
+        return _layout(_by_role(list(zip(shapes, properties, strict=True))), Path(file_name).stem)
+    except (ValueError, RuntimeError, shapely.errors.ShapelyError) as error:
+        cause = str(error)
     except (AttributeError, LookupError, TypeError):
         cause = "it is no GeoJSON collection of features"
-    raise InputError(f"cannot read {path.name} as a layout: {cause}")
+    raise InputError(f"cannot read {file_name} as a layout: {cause}")
+
+
+def to_geojson(layout: Layout) -> str:
+    """In metres, with the corners in their order, so that it reads back to an equal Layout."""
+    goal = {"role": "pen", "radius": layout.pen_radius}
+    if layout.pen_radius is None:
+        goal = {"role": "goal", "radius": layout.goal_radius}
+    parts = [
+        (layout.fence, {"role": "fence"}),
+        *((corners, {"role": "obstacle"}) for corners in layout.obstacles),
+        (layout.sheep_start, {"role": "sheep_start"}),
+        (layout.dog_start, {"role": "dog_start"}),
+        ((layout.goal,), goal),
+    ]
+    features = [
+        {"type": "Feature", "properties": properties, "geometry": mapping(to_shape(corners))}
+        for corners, properties in parts
+        if corners
+    ]
+    return json.dumps({"type": "FeatureCollection", **METRES, "features": features}) + "\n"
 
 
 def _parse(content: bytes) -> Any:

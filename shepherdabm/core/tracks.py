@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shepherdabm.core.arrays import Array, to_complex
-from shepherdabm.core.checks import InputError, Range
+from shepherdabm.core.checks import InputError, Range, count
 from shepherdabm.core.layouts import as_world
 from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP, World
 
@@ -31,7 +31,7 @@ class Units(NamedTuple):
         return f"{time:,.7g} {self.time}{'s' if plural else ''}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Tracks:
     """Where everyone was, on a regular clock. NaN is a missing position.
 
@@ -55,8 +55,8 @@ class Tracks:
     dt: float = 1.0
     ids: Any = None
     start: float = 0
-    dogs: Array = field(init=False, repr=False)
-    other_dogs: Array | None = field(default=None, kw_only=True, repr=False)
+    dogs: Array = field(init=False)
+    other_dogs: Array | None = field(default=None, kw_only=True)
     dog_ids: Any = field(default=None, kw_only=True)
     world: World | None = field(default=None, kw_only=True)
     notes: tuple[str, ...] = field(default=(), kw_only=True)
@@ -88,6 +88,17 @@ class Tracks:
                 raise InputError(f"{name} must be text, such as 'm' or 's', not {unit!r}")
         for name, value in tidy.items():
             object.__setattr__(self, name, value)
+
+    def __repr__(self) -> str:
+        parts = [
+            f"{self.n_sheep:,} sheep",
+            count(self.n_dogs, "dog"),
+            count(self.n_frames, "frame"),
+            self.elapsed(self.n_frames - 1),
+        ]
+        if missing := np.isnan(self.sheep).any(axis=-1).mean():
+            parts.append(f"{100 * missing:.3g}% of the sheep's positions missing")
+        return f"<Tracks: {', '.join(filter(None, parts))}>"
 
     @property
     def n_frames(self) -> int:
@@ -184,7 +195,7 @@ def _ids(animals: str, given: Any, n_animals: int) -> tuple[Any, ...]:
     ids = tuple(name.item() if isinstance(name, np.generic) else name for name in given)
     if len(ids) != n_animals:
         raise InputError(f"there are {len(ids)} ids for {n_animals} {animals}")
-    name, count = Counter(ids).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"{count} {animals} have the id {name!r}")
+    name, n_alike = Counter(ids).most_common(1)[0]
+    if n_alike > 1:
+        raise InputError(f"{n_alike} {animals} have the id {name!r}")
     return ids

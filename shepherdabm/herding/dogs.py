@@ -1,14 +1,19 @@
 """The built-in dogs besides Strömbom's. They have its body, and only aim differently."""
 
 from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
 from shepherdabm.core.arrays import Array
+from shepherdabm.core.checks import Choice, Range
+from shepherdabm.core.geometry.shapes import FURTHEST
 from shepherdabm.core.kinds import Weights
 from shepherdabm.core.parameters import STEP_BACK
 from shepherdabm.herding.dog import Dog
 from shepherdabm.tactics import Plan, Planning, Style, Task, behind_furthest, mode_of
+
+COORDINATE = Range(-FURTHEST, FURTHEST)
 
 
 class Furthest(Dog):
@@ -48,3 +53,39 @@ class Planner(Dog):
     @cached_property
     def _planning(self) -> Planning:
         return Planning()
+
+
+class ByHand(Dog):
+    """Runs to wherever it was last sent, as by the pointer on the page.
+
+    Its aim is a parameter, so each order is a logged change, and the run repeats like any other.
+
+    Attributes:
+        aim_x, aim_y: Where it is to run, in metres.
+        waits: It stays about its start instead, as it does until it is first sent.
+    """
+
+    parameters: ClassVar[dict[str, Range | Choice]] = {
+        "aim_x": COORDINATE,
+        "aim_y": COORDINATE,
+        "waits": Choice((True, False)),
+    }
+    aim_x = aim_y = 0.0
+    waits = True
+
+    def __init__(self, model: Any, point: complex) -> None:
+        super().__init__(model, point)
+        self._start = point
+
+    def send_to(self, x: float, y: float) -> None:
+        """Only what differs from its last order is logged."""
+        order = {"aim_x": COORDINATE.check("x", x), "aim_y": COORDINATE.check("y", y)}
+        for name, value in (order | {"waits": False}).items():
+            if getattr(self, name) != value:
+                setattr(self, name, value)
+
+    def aim(self, flock: Array) -> tuple[str, complex]:
+        return ("idle", self._start) if self.waits else ("sent", complex(self.aim_x, self.aim_y))
+
+
+STEERING = ByHand.parameters.keys() - Dog.parameters.keys()  # changes too many to list or to mark

@@ -8,7 +8,7 @@ import mesa
 import numpy as np
 
 from shepherdabm.core.arrays import to_xy
-from shepherdabm.core.checks import Choice, InputError
+from shepherdabm.core.checks import Choice, InputError, count
 from shepherdabm.core.kinds import FINISHED, KINDS, Weights, team_situation
 from shepherdabm.core.layouts import name_or_layout
 from shepherdabm.core.parameters import Parameters
@@ -18,13 +18,14 @@ from shepherdabm.core.truth import Change, Truth
 from shepherdabm.dynamics import State, has_arrived, step
 from shepherdabm.herding.dog import Dog, keyword
 from shepherdabm.herding.history import ChangeLog, Intentions, Positions
-from shepherdabm.herding.mix import own_rules
+from shepherdabm.herding.mix import own_rules, write_mix
 from shepherdabm.herding.observer import Observer
 from shepherdabm.herding.scoring import SCORES, Scores
 from shepherdabm.herding.setup import NAMES, read_setup, weight_names
 from shepherdabm.herding.sheep import Sheep
 from shepherdabm.herding.space import Space
 from shepherdabm.herding.streams import AHEAD, Streams, read_seed
+from shepherdabm.herding.team import write_team
 
 OUTCOMES = {True: "success", False: "step limit", None: "unfinished"}
 FIXED = {*NAMES, "run_seed", "observed", "setup", "world", "sheep", "dogs", "observer"}
@@ -102,6 +103,16 @@ class ShepherdModel(mesa.Model):
         kinds = [*KINDS, *(each.kind for each in setup.mix)]
         self._guarded = {*FIXED, *self._of_dogs, *weight_names(kinds)}
         self.log.from_outside = True
+
+    def __repr__(self) -> str:
+        if "dog" not in vars(self):  # its keywords were refused
+            return super().__repr__()
+        team = f"{count(self.n_dogs, 'dog')} ({write_team(self.setup.team)})"
+        return (
+            f"<{type(self).__name__}: {self.n_sheep:,} sheep ({write_mix(self.setup.mix)}), {team}, "
+            f"{self.setup.layout.name or 'own layout'}, seed {self.run_seed}; "
+            f"{self.outcome} at step {self.tick:,}>"
+        )
 
     def _keep_keywords(self) -> None:
         setup, world, settings = self.setup, self.setup.world, self.setup.settings

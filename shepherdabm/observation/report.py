@@ -10,7 +10,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from shepherdabm.core.arrays import Array
-from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.checks import Choice, InputError, Range, count
 from shepherdabm.core.kinds import SITUATIONS, TRAITS
 from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import as_world
@@ -96,6 +96,13 @@ class Report:
         self.marker_table = analysis.markers  # the 42, and then the user's own
         self._analysis = analysis
         self.window_ends = settings.window_ends(tracks.n_frames)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Report: {self.tracks.n_sheep:,} sheep, {count(self.tracks.n_frames, 'frame')}, "
+            f"{count(len(self.window_ends), 'window')}; last situation {self.at().situation}; "
+            f"tables {', '.join(TABLES)}>"
+        )
 
     def at(self, frame: int | None = None) -> Moment:
         """What was known at a frame, by default the last."""
