@@ -86,6 +86,8 @@ class Controller:
                 session.seek(0)
             case {"do": "colour", "by": str(by)}:
                 session.colour_by = by
+            case {"do": "older"}:
+                session.log_pages += 1
             case {"do": "tab", "tab": str(tab)}:
                 session.tab = tab
             case {"do": "select", "sheep": int(sheep)}:

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from shepherdabm.app.totals import RunningTotals
+from shepherdabm.app.whole import WholeRecording
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.truth import Truth
@@ -58,6 +59,7 @@ class Session:
         self.settings, self.totals = analysis.settings, RunningTotals(analysis)
         self.run, self.frame = self.run + 1, 0
         self.selected: int | None = None
+        self.whole, self.log_pages = WholeRecording(analysis, saved.tracks), 1
         if self.colour_by not in self.colourings():
             self.colour_by = self.colourings()[0]
         self._catch_up()

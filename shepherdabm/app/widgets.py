@@ -24,7 +24,7 @@ class View(anywidget.AnyWidget):
 class Field(View):
     """The herding, from above."""
 
-    _esm = _module("camera", "pointer", "field")
+    _esm = _module("camera", "pointer", "plan", "field")
     walls: Any = traitlets.Dict().tag(sync=True)
     colourings: Any = traitlets.List().tag(sync=True)
 
@@ -38,7 +38,7 @@ class Player(View):
 class Panels(View):
     """What the observer makes of it."""
 
-    _esm = _module("flock", "sheep", "ties", "panels")
+    _esm = _module("flock", "recording", "sheep", "ties", "panels")
     markers: Any = traitlets.List().tag(sync=True)
 
 

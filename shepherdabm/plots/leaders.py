@@ -1,5 +1,6 @@
 """Who leads whom."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -30,9 +31,10 @@ def plot_leaders(report: Report, ax: Any = None, leaders: pd.DataFrame | None = 
     )
     meaning = f"time by which the row leads the column ({report.tracks.units.time})"
     ax.figure.colorbar(image, ax=ax, label=meaning, fraction=0.04)
-    name_ticks(ax.xaxis, order, rotation=90)
-    name_ticks(ax.yaxis, order)
-    ax.set(xlabel="id", ylabel="id", title="" if len(leaders) else "No leader was found")
+    name_ticks(ax.xaxis, _as_ids(order), rotation=90)
+    name_ticks(ax.yaxis, _as_ids(order))
+    title = "" if len(leaders) else "No leader was found"
+    ax.set(xlabel="follower", ylabel="leader", title=title)
     return ax
 
 
@@ -50,6 +52,11 @@ def plot_lead_scores(report: Report, ax: Any = None, scores: pd.DataFrame | None
     ax.axvline(0, color="0.6", lw=1)
     ax.hlines(rows, scores["low"], scores["high"], "C0")
     ax.scatter(scores["score"], rows, c=np.where(clear, "C0", "white"), ec="C0", zorder=3)
-    name_ticks(ax.yaxis, list(scores["animal"]))
-    ax.set(xlabel="lead score (above 0 it leads)", ylabel="id", ylim=(len(scores), -1))
+    name_ticks(ax.yaxis, _as_ids(scores["animal"]))
+    ax.set(xlabel="lead score (above 0 it leads)", ylabel="animal", ylim=(len(scores), -1))
     return ax
+
+
+def _as_ids(names: Iterable[str]) -> list[str]:
+    """The animals are in order of rank, so a bare number could be either."""
+    return [f"id {name}" if name.isdigit() else name for name in names]

@@ -1,3 +1,5 @@
+const ROOM = 0.9; // of the picture that the target fills, which leaves some to glide in
+
 /** Maps metres to pixels, with north up. It follows the flock, frames the field, or stays put. */
 class Camera {
   mode = "flock";
@@ -6,27 +8,46 @@ class Camera {
   y = 0;
   scale = 0; // pixels to a metre; 0 jumps straight to the next target
 
-  /** Glide toward a box [left, bottom, right, top]. Returns whether it is still moving. */
-  aim([left, bottom, right, top], width, height) {
-    Object.assign(this, { width, height });
+  /**
+   * Glide toward a box [left, bottom, right, top], which is to fit between the pixels that are
+   * covered `above` and `below`. Returns whether it is still moving.
+   */
+  aim([left, bottom, right, top], width, height, above, below) {
+    Object.assign(this, { width, height, above, below });
     if (this.mode === "free") return false;
-    const fit = Math.min((width - 70) / (right - left), (height - 130) / (top - bottom));
-    const [x, y, scale] = [(left + right) / 2, (bottom + top) / 2, Math.max(fit, 1e-6) * this.zoom];
+    const [across, up] = [Math.max(width - 16, 1), Math.max(height - above - below - 16, 1)];
+    const tightest = Math.min(across / (right - left), up / (top - bottom)) * this.zoom;
+    const scale = ROOM * tightest;
+    const [x, y] = [(left + right) / 2, (bottom + top) / 2];
     const gap = Math.hypot(x - this.x, y - this.y) * scale;
-    // It hurries when the target is about to leave the picture, as after a jump in time.
+    // It hurries when the target is far off, as after a jump in time.
     const pace = this.scale ? Math.min(0.1 + (gap / height) ** 2, 1) : 1;
     this.x += (x - this.x) * pace;
     this.y += (y - this.y) * pace;
     this.scale = this.scale ? this.scale * (scale / this.scale) ** pace : scale;
+    if (this.mode === "flock" && this.zoom <= 1) {
+      // However fast they go, it never lags so far that one leaves the picture.
+      this.scale = Math.min(this.scale, tightest);
+      const near = (value, middle, slack) => Math.min(Math.max(value, middle - slack), middle + slack);
+      this.x = near(this.x, x, (across / this.scale - (right - left)) / 2);
+      this.y = near(this.y, y, (up / this.scale - (top - bottom)) / 2);
+    }
     return gap > 0.3 || Math.abs(Math.log(scale / this.scale)) > 0.002;
   }
 
+  /** The middle of the part of the picture that is not covered. */
+  get middle() {
+    return [this.width / 2, (this.height + this.above - this.below) / 2];
+  }
+
   toScreen(x, y) {
-    return [this.width / 2 + (x - this.x) * this.scale, this.height / 2 - (y - this.y) * this.scale];
+    const [right, down] = this.middle;
+    return [right + (x - this.x) * this.scale, down - (y - this.y) * this.scale];
   }
 
   toField(right, down) {
-    return [this.x + (right - this.width / 2) / this.scale, this.y - (down - this.height / 2) / this.scale];
+    const [x, y] = this.middle;
+    return [this.x + (right - x) / this.scale, this.y - (down - y) / this.scale];
   }
 
   pan(right, down) {

@@ -35,8 +35,8 @@ function paintGround(pen, camera, view, { fence, obstacles }) {
   outline(pen, "#00000010");
   pen.fillStyle = MUTED;
   pen.textAlign = "right";
-  pen.fillRect(width - 12 - step, 50, step, 2);
-  pen.fillText(`${+length.toPrecision(1)} ${view.length_unit}`, width - 12, 62);
+  pen.fillRect(width - 12 - step, camera.above + 12, step, 2);
+  pen.fillText(`${+length.toPrecision(1)} ${view.length_unit}`, width - 12, camera.above + 24);
 }
 
 function paintGoal(pen, camera, [x, y, radius]) {
@@ -45,13 +45,15 @@ function paintGoal(pen, camera, [x, y, radius]) {
   fill(pen, "#009e7320");
   outline(pen, "#00775a", 1.5, [5, 4]);
   // Off the picture, an arrow at the edge points the way.
-  const [dx, dy] = [centre[0] - camera.width / 2, centre[1] - camera.height / 2];
-  const reach = Math.min((camera.width / 2 - 34) / Math.abs(dx), (camera.height / 2 - 84) / Math.abs(dy), 1);
-  const at = [camera.width / 2 + dx * reach, camera.height / 2 + dy * reach];
+  const [middle, half] = [camera.middle, [camera.width / 2, camera.middle[1] - camera.above]];
+  const [dx, dy] = [centre[0] - middle[0], centre[1] - middle[1]];
+  const inSight = Math.abs(dx) <= half[0] && Math.abs(dy) <= half[1];
+  const reach = inSight ? 1 : Math.min((half[0] - 34) / Math.abs(dx), (half[1] - 40) / Math.abs(dy));
+  const at = [middle[0] + dx * reach, middle[1] + dy * reach];
   pen.fillStyle = "#00775a";
   pen.textAlign = "center";
-  pen.fillText("goal", ...at);
-  if (reach < 1) {
+  pen.fillText("goal", at[0], at[1] - (inSight ? Math.max(radius * camera.scale, 5) + 8 : 0));
+  if (!inSight) {
     const angle = Math.atan2(dy, dx);
     arrow(pen, [at[0] + 21 * Math.cos(angle), at[1] + 17 * Math.sin(angle)], angle, 5);
     pen.fill();
@@ -73,6 +75,11 @@ function body(pen, [x, y], angle, radius) {
   pen.arc(x, y, radius, angle + 0.95, angle - 0.95);
   pen.lineTo(x + 1.75 * radius * Math.cos(angle), y + 1.75 * radius * Math.sin(angle));
   pen.closePath();
+}
+
+function square(pen, [x, y], half) {
+  pen.beginPath();
+  pen.rect(x - half, y - half, 2 * half, 2 * half);
 }
 
 /** Paints trails and animals, and returns where on the screen each one is. The dogs are last. */
@@ -104,8 +111,10 @@ function paintAnimals(pen, camera, view) {
     circle(pen, places[i], radius * 2.1);
     fill(pen, HALO);
   }
+  const penned = new Set(view.penned);
   for (let i = 0; i < view.n_sheep; i++) {
-    body(pen, places[i], heading(i), radius);
+    if (penned.has(i)) square(pen, places[i], 0.9 * radius);
+    else body(pen, places[i], heading(i), radius);
     fill(pen, colours[i]);
     outline(pen, "#1d2733b0");
   }
@@ -131,20 +140,22 @@ function paintAnimals(pen, camera, view) {
   return places;
 }
 
-function legendItems({ entries, range, scored, aims }) {
+function legendItems({ entries, range, scored, aims, penned }) {
   const items = entries.map(([label, colour]) => h("span", {}, swatch(colour), label));
   if (range) items.push(h("span", {}, range[0], ramp(), range[1]), h("span", {}, swatch("#e8eaed"), "undefined"));
   const tip = "One of the fewest sheep that hold most of the flock's interaction. It is a ranking, which exists in any flock";
   const signs = [h("span", {}, "➤ dog"), h("span", { title: tip }, swatch(HALO, "halo"), "attention point")];
   if (aims) signs.splice(1, 0, h("span", {}, "┄○ its aim"));
   if (scored) signs.push(h("span", {}, h("b.change", {}, "✕"), " wrong label"));
+  if (penned) signs.unshift(h("span.penned", {}, swatch("#fff", "square"), penned));
   return [h("div.key", {}, ...items), h("div.key.hint", {}, ...signs)];
 }
 
 function render({ model, el }) {
   const camera = new Camera();
   const canvas = h("canvas", { ariaLabel: "The field" });
-  const legend = h("div.legend");
+  const [keys, plan, ending] = [h("div"), h("div.key.plan"), h("div.ending", { hidden: true, role: "alert" })];
+  const legend = h("div.legend", {}, ending, plan, keys);
   const colouring = h("select", { ariaLabel: "Colour by" });
   colouring.onchange = () => model.send({ do: "colour", by: colouring.value });
   let [view, places, stale] = [null, [], true];
@@ -154,7 +165,7 @@ function render({ model, el }) {
   const button = (textContent, title, act) =>
     h("button", { textContent, title, onclick: () => (act(), (stale = true)) });
   const modes = {
-    flock: button("Follow flock", "Keep the flock and the dog in view (F)", () => look("flock")),
+    flock: button("Follow flock", "Keep every sheep and dog in view (F)", () => look("flock")),
     field: button("Whole field", "Show the whole field (W)", () => look("field")),
   };
   const zoomIn = button("+", "Zoom in (or scroll)", () => camera.magnify(1.4));
@@ -163,6 +174,8 @@ function render({ model, el }) {
   bar.append(modes.flock, modes.field, zoomOut, zoomIn);
   const root = h("div.field", {}, canvas, bar, legend);
   el.append(root);
+  // Solara's template forbids pinching the page.
+  document.querySelector("meta[name=viewport]")?.setAttribute("content", "width=device-width, initial-scale=1");
 
   const repaint = () => (stale = true);
   const tools = FIELD_TOOLS.map((make) => make({ model, root, bar, camera, repaint }));
@@ -182,19 +195,26 @@ function render({ model, el }) {
       [view, stale] = [queue.shift(), true];
     }
     if (!stale || !canvas.clientWidth) return;
+    const penned = view.penned && `${view.penned.length} of ${view.n_sheep} penned`;
+    refill(keys, { ...view.legend, penned }, legendItems);
+    refill(plan, [view.plan?.words, Boolean(view.plan?.points)], planLegend);
+    setText(ending, view.ending?.[0] ?? "");
+    ending.hidden = !view.ending;
+    ending.classList.toggle("home", Boolean(view.ending?.[1]));
     const [pen, width, height] = surface(canvas);
-    stale = camera.aim(camera.mode === "field" ? view.field_box : view.flock_box, width, height);
+    const box = camera.mode === "field" ? view.field_box : view.flock_box;
+    stale = camera.aim(box, width, height, bar.offsetTop + bar.offsetHeight, legend.offsetHeight);
     paintGround(pen, camera, view, model.get("walls"));
     if (view.goal) paintGoal(pen, camera, view.goal);
+    if (view.plan?.points) paintPlan(pen, camera, view.plan);
     places = canvas.places = paintAnimals(pen, camera, view);
     for (const tool of tools) tool.paint?.(pen, view);
-    refill(legend, view.legend, legendItems);
     if (colouring.shown !== `${view.run} ${view.colour_by}`) {
       refill(colouring, model.get("colourings"), (all) => all.map(([value, text]) => h("option", { value, text })));
       [colouring.value, colouring.shown] = [view.colour_by, `${view.run} ${view.colour_by}`];
     }
     for (const mode in modes) modes[mode].classList.toggle("on", camera.mode === mode);
-    Object.assign(canvas.dataset, { frame: view.frame, run: view.run, scale: camera.scale });
+    Object.assign(canvas.dataset, { frame: view.frame, run: view.run, scale: camera.scale, gliding: stale });
   });
   return () => {
     for (const tool of tools) tool.stop?.();

@@ -1,51 +1,86 @@
 const NAMES_WIDTH = 138;
 const STRIP = 17;
+const LINE = 10.5; // the least pixels for a name; a map that has less scrolls
+const SMALL = "10px Roboto, sans-serif";
+
+/** The sheep's ids over their columns: upright if they fit, else on end, and only as many as fit. */
+function paintIds(pen, ids, each, bottom, onEnd) {
+  Object.assign(pen, { fillStyle: MUTED, font: SMALL, textAlign: onEnd ? "left" : "center" });
+  for (let i = 0; i < ids.length; i += Math.ceil((LINE - 2) / each)) {
+    pen.save();
+    pen.translate(NAMES_WIDTH + (i + 0.5) * each, bottom - (onEnd ? 2 : 6));
+    if (onEnd) pen.rotate(-Math.PI / 2);
+    pen.fillText(ids[i].length > 8 ? `…${ids[i].slice(-7)}` : ids[i], 0, 0, bottom * (onEnd ? 1 : 4) - 2);
+    pen.restore();
+  }
+}
+
+/** Ids and types, which stay in sight while the markers scroll. */
+function paintHead(canvas, view) {
+  const each = (canvas.clientWidth - NAMES_WIDTH) / view.ids.length;
+  const idWidth = 6 * Math.min(Math.max(...view.ids.map((id) => id.length)), 8);
+  const onEnd = idWidth + 2 > each;
+  const top = onEnd ? idWidth + 3 : 13;
+  canvas.style.height = `${top + view.strips.length * STRIP + 2}px`;
+  const [pen, width, height] = surface(canvas);
+  view.strips.forEach(([name, colours], row) => {
+    const y = top + row * STRIP;
+    Object.assign(pen, { fillStyle: INK, textAlign: "right", strokeStyle: "#1d273350", lineWidth: 1 });
+    pen.fillText(name, NAMES_WIDTH - 6, y + STRIP / 2);
+    colours.forEach((colour, i) => {
+      pen.fillStyle = colour;
+      pen.fillRect(NAMES_WIDTH + i * each, y + 1, each - (each > 4), STRIP - 2);
+    });
+    pen.strokeRect(NAMES_WIDTH - 0.5, y + 0.5, width - NAMES_WIDTH, STRIP - 1);
+  });
+  for (const i of view.wrong) cross(pen, [NAMES_WIDTH + (i + 0.5) * each, top + 1.5 * STRIP], 4);
+  Object.assign(pen, { fillStyle: INK, textAlign: "right" });
+  pen.fillText("sheep", NAMES_WIDTH - 6, top - 6);
+  paintIds(pen, view.ids, each, top, onEnd);
+  frameColumn(pen, view, width, top, height + 2);
+}
+
+function frameColumn(pen, { ids, selected }, width, top, bottom) {
+  if (selected === null) return;
+  const each = (width - NAMES_WIDTH) / ids.length;
+  Object.assign(pen, { strokeStyle: INK, lineWidth: 2 });
+  pen.strokeRect(NAMES_WIDTH + selected * each, top, each, bottom - top);
+}
 
 /** A column for each sheep: its true and recognised type, above a heat map of its markers. */
 function flockTab(model) {
-  const canvas = h("canvas.heat", { ariaLabel: "Types and markers of every sheep" });
-  const cells = h("canvas");
-  let [top, count, markers] = [0, 1, []];
-  const column = ({ offsetX }) => Math.floor(((offsetX - NAMES_WIDTH) / (canvas.clientWidth - NAMES_WIDTH)) * count);
-  canvas.onpointermove = ({ offsetY }) => {
-    const row = Math.floor(((offsetY - top) / (canvas.clientHeight - top)) * markers.length);
-    canvas.title = markers[row]?.tip ?? "";
+  const head = h("canvas.head", { ariaLabel: "Ids and types of every sheep" });
+  const heat = h("canvas.heat", { ariaLabel: "Markers of every sheep" });
+  const [map, cells] = [h("div.map", {}, head, heat), h("canvas")];
+  let [ids, markers] = [[], []];
+  const column = ({ offsetX }) => Math.floor(((offsetX - NAMES_WIDTH) / (heat.clientWidth - NAMES_WIDTH)) * ids.length);
+  map.onpointermove = (event) => {
+    const marker = event.target === heat && markers[Math.floor((event.offsetY / heat.clientHeight) * markers.length)];
+    const id = ids[column(event)];
+    map.title = [id && `Sheep ${id}`, marker?.tip].filter(Boolean).join(": ");
   };
-  canvas.onclick = (event) => column(event) >= 0 && model.send({ do: "select", sheep: column(event) });
+  head.onclick = heat.onclick = (event) => column(event) >= 0 && model.send({ do: "select", sheep: column(event) });
 
   function paint(view) {
-    const [pen, width, height] = surface(canvas);
     const levels = typed(Uint8Array, view.levels);
-    markers = model.get("markers"); // they and their units change with the run
-    if (levels.length % markers.length) return; // the view of the new run is on its way
-    [count, top] = [levels.length / markers.length, view.strips.length * STRIP + 4];
-    const each = (width - NAMES_WIDTH) / count;
-    view.strips.forEach(([name, colours], row) => {
-      Object.assign(pen, { fillStyle: INK, textAlign: "right", strokeStyle: "#1d273350" });
-      pen.fillText(name, NAMES_WIDTH - 6, (row + 0.5) * STRIP);
-      colours.forEach((colour, i) => {
-        pen.fillStyle = colour;
-        pen.fillRect(NAMES_WIDTH + i * each, row * STRIP + 1, each - (each > 4), STRIP - 2);
-      });
-      pen.strokeRect(NAMES_WIDTH - 0.5, row * STRIP + 0.5, width - NAMES_WIDTH, STRIP - 1);
-    });
-    for (const i of view.wrong) cross(pen, [NAMES_WIDTH + (i + 0.5) * each, 1.5 * STRIP], 4);
+    [ids, markers] = [view.ids, model.get("markers")]; // they and their units change with the run
+    if (levels.length !== ids.length * markers.length) return; // the view of the new run is on its way
+    map.style.gridTemplateRows = `auto minmax(${LINE * markers.length}px, 1fr)`;
+    paintHead(head, view);
 
-    const image = new ImageData(count, markers.length);
+    const [pen, width, height] = surface(heat);
+    const image = new ImageData(ids.length, markers.length);
     levels.forEach((level, i) => image.data.set(SHADES[level], 4 * i));
-    Object.assign(cells, { width: count, height: markers.length });
+    Object.assign(cells, { width: ids.length, height: markers.length });
     cells.getContext("2d").putImageData(image, 0, 0);
     pen.imageSmoothingEnabled = false;
-    pen.drawImage(cells, NAMES_WIDTH, top, width - NAMES_WIDTH, height - top);
-    Object.assign(pen, { fillStyle: MUTED, textAlign: "right", font: "10px Roboto, sans-serif" });
+    pen.drawImage(cells, NAMES_WIDTH, 0, width - NAMES_WIDTH, height);
+    Object.assign(pen, { fillStyle: MUTED, textAlign: "right", font: SMALL });
     markers.forEach(({ words }, row) => {
-      pen.fillText(words, NAMES_WIDTH - 6, top + ((row + 0.5) * (height - top)) / markers.length);
+      pen.fillText(words, NAMES_WIDTH - 6, ((row + 0.5) * height) / markers.length, NAMES_WIDTH - 6);
     });
-    if (view.selected !== null) {
-      Object.assign(pen, { strokeStyle: INK, lineWidth: 2 });
-      pen.strokeRect(NAMES_WIDTH + view.selected * each, 1, each, height - 2);
-    }
+    frameColumn(pen, view, width, -2, height - 1);
   }
-  const key = h("p.hint", {}, "A column for each sheep; click one. Markers: low", ramp(), "high");
-  return { node: h("div.tab.tall", {}, canvas, key), paint };
+  const key = h("p.hint", {}, "Click a sheep's column. Markers: low", ramp(), "high");
+  return { node: h("div.tab.tall", {}, map, key), paint };
 }

@@ -37,14 +37,18 @@ function sheepTab(model) {
   const [name, labels, beliefs] = [h("h2"), h("div.labels"), h("div.beliefs")];
   const [why, attention] = [h("p.reason"), h("p.attention")];
   const charts = Array.from({ length: 4 }, () => [h("span"), h("b"), h("canvas")]);
+  const cards = charts.map(([title, now, canvas]) => h("div", {}, h("div.title", {}, title, now), canvas));
+  const [fitted, fitNote, chartNote] = [h("div.intervals.fitted"), h("p.hint.fit"), h("p.hint")];
   const table = h("tbody");
   const prompt = h("p.prompt", {}, "Click a sheep in the field, or press N, to see what the observer makes of it.");
   const details = h(
     "div", {},
     h("div.title", {}, name, labels),
     beliefs,
-    h("div.charts", {}, ...charts.map(([title, now, canvas]) => h("div", {}, h("div.title", {}, title, now), canvas))),
-    h("p.hint", {}, "Up to the last 800 steps. Blue is the observer's estimate; dashed is the truth."),
+    fitted,
+    fitNote,
+    h("div.charts", {}, ...cards),
+    chartNote,
     why,
     attention,
     h("table.markers", {}, table),
@@ -61,6 +65,10 @@ function sheepTab(model) {
       row.style.background = `linear-gradient(to right, #cfe3f3 ${100 * belief}%, #f4f6f8 0)`;
       return row;
     }));
+    refill(fitted, view.fitted?.rows ?? [], intervalRows);
+    setText(fitNote, view.fitted?.note ?? "");
+    setText(chartNote, `Up to the last 800 steps. Blue is the observer's estimate${view.true ? "; dashed is the truth" : ""}.`);
+    cards.forEach((card, i) => (card.hidden = i >= view.traits.length));
     view.traits.forEach((trait, i) => {
       setText(charts[i][0], trait.name);
       setText(charts[i][1], trait.now);

@@ -10,11 +10,12 @@ from shepherdabm.app.views.common import (
     recent_markers,
     spell,
 )
-from shepherdabm.core.arrays import to_complex
+from shepherdabm.app.views.plan import plan_view
+from shepherdabm.app.views.progress import ending, penned
+from shepherdabm.core.arrays import Array, to_complex
 from shepherdabm.core.geometry import bounds
 from shepherdabm.core.kinds import describe
 from shepherdabm.core.world import goal_circle
-from shepherdabm.recognition import interaction_shares
 
 TRAIL = 24  # frames, and fewer in a large flock
 WORDS = {"recognised": "recognised type", "true": "true type", "share": "interaction share"}
@@ -39,16 +40,7 @@ def field_view(session: Session) -> View:
     trail = slice(max(frame - min(max(2000 // analysis.n_sheep, 1), TRAIL), 0), frame + 1)
     points = np.column_stack([analysis.sheep[trail], analysis.dogs[trail]])
     world, scale = analysis.world, session.settings.body_radius
-    in_play, free = np.ones(points.shape[1], bool), session.moment.free
-    if world and free.any():
-        in_play[: len(free)] = free
-
-    corners = world and world.ground.fence
-    so_far = slice(None, None if session.model is None else frame + 1, session.last // 50 + 1)
-    goal = [] if analysis.goal is None else [analysis.goal]
-    ground = (
-        to_complex(corners) if corners else np.r_[analysis.sheep[so_far].ravel(), points[-1], goal]
-    )
+    goal, inside = goal_circle(analysis.goal, world), penned(session)
     return {
         "run": session.run,
         "frame": frame,
@@ -57,12 +49,31 @@ def field_view(session: Session) -> View:
         "points": points.tobytes(),
         "body": scale / 2 if world else scale / 6,
         "length_unit": analysis.units.length,
-        "goal": goal_circle(analysis.goal, world),
+        "goal": goal,
         "aims": truth.dog_aims[frame].tolist() if truth else [],
-        "flock_box": bounds(points[-1, in_play], margin=(3 if world else 1) * scale),
-        "field_box": bounds(ground, margin=0 if corners else 4 * scale),
+        "flock_box": bounds(points[-1], margin=(3 if world else 1) * scale),
+        "field_box": _whole_field(session, points[-1], goal),
+        "penned": None if inside is None else inside.tolist(),
+        "ending": ending(session),
+        "plan": plan_view(session),
         "selected": session.selected,
     } | _colouring(session)
+
+
+def _whole_field(
+    session: Session, animals: Array, goal: tuple[float, float, float] | None
+) -> list[float]:
+    """The goal, and the fence or else the walls and wherever the flock goes."""
+    analysis, world = session.analysis, session.analysis.world
+    parts = [animals]
+    if goal:
+        x, y, radius = goal
+        parts.append(complex(x, y) + radius * np.array([1 + 1j, -1 - 1j]))
+    if world and world.ground.fence:
+        return bounds(np.concatenate([*parts, to_complex(world.ground.fence)]), margin=0)
+    so_far = slice(None, session.frame + 1 if session.model else None, session.last // 50 + 1)
+    parts += [analysis.sheep[so_far].ravel(), *map(to_complex, world.obstacles if world else ())]
+    return bounds(np.concatenate(parts), margin=4 * session.settings.body_radius)
 
 
 def _colouring(session: Session) -> View:
@@ -81,14 +92,24 @@ def _colouring(session: Session) -> View:
             "colours": [palette[kind] for kind in kinds],
             "legend": signs | {"entries": entries},
         }
-    sample = recent_markers(session)
     if by == "share":
-        sample, unit = interaction_shares(sample), ""
+        codes, ends = _share_levels(session.moment.shares)
     else:
         marker = next(each for each in session.analysis.markers if each.name == by)
-        sample, unit = sample[..., marker.number - 1], marker.unit_in(session.analysis.units)
-    codes, low, high = levels(sample)
-    return view | {
-        "levels": codes,
-        "legend": signs | {"entries": [], "range": (spell(low), spell(high, unit))},
-    }
+        codes, low, high = levels(recent_markers(session)[..., marker.number - 1])
+        ends = spell(low), spell(high, marker.unit_in(session.analysis.units))
+    return view | {"levels": codes, "legend": signs | {"entries": [], "range": ends}}
+
+
+def _share_levels(shares: Array) -> tuple[bytes, tuple[str, str]]:
+    """On the scale of this moment, without its outliers: early in a run, a few sheep hold shares
+    so large that all later ones would be one colour."""
+    known = np.sort(shares[~np.isnan(shares)])
+    if not len(known):
+        return levels(shares[None])[0], ("–", "–")
+    n_outliers = len(known) // 10
+    low, high = known[n_outliers], known[-1 - n_outliers]
+    if low == high:
+        low, high = known[0], known[-1]
+    ends = f"≤ {spell(100 * low)}%", f"≥ {spell(100 * high)}%"
+    return levels(shares.clip(low, high)[None])[0], ends

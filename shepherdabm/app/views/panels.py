@@ -1,6 +1,6 @@
 """What the observer makes of it: a summary, and the one tab that is open."""
 
-from itertools import groupby
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from shepherdabm.app.views.common import (
     recent_markers,
     spell,
 )
+from shepherdabm.app.views.log import log
+from shepherdabm.app.views.recording import fitted_traits, leaders
 from shepherdabm.core.kinds import SITUATIONS, TRAITS, UNKNOWN, describe
 from shepherdabm.core.palette import SITUATION_COLOURS
-from shepherdabm.herding.scoring import situation_accuracy
+from shepherdabm.herding.scoring import WARM_UP, situation_accuracy
 from shepherdabm.observation.reasons import (
     why_attention,
     why_flock,
@@ -26,7 +28,6 @@ from shepherdabm.recognition.scenarios import NO_SCENARIO
 
 HISTORY = 800  # frames of a sheep's traits
 LARGEST_GRAPH = 300
-N_EVENTS = 60
 
 
 def marker_words(session: Session) -> list[View]:
@@ -43,12 +44,17 @@ def marker_words(session: Session) -> list[View]:
 
 
 def panels_view(session: Session) -> View:
-    tab = {"flock": _flock, "sheep": _sheep, "ties": _ties, "events": _events}[session.tab]
+    tabs: dict[str, Callable[[Session], View | None]]
+    tabs = {"flock": _flock, "sheep": _sheep, "ties": _ties, "events": log}
+    if session.truth is None:
+        tabs["leaders"] = leaders
+    tab = session.tab if session.tab in tabs else "flock"
     return {
         "frame": session.frame,
-        "tab": session.tab,
+        "tabs": list(tabs),
+        "tab": tab,
         "summary": _summary(session),
-        "body": tab(session),
+        "body": tabs[tab](session),
     }
 
 
@@ -64,6 +70,7 @@ def _summary(session: Session) -> View:
         + {True: ", mixed", False: ", not mixed", None: ""}[moment.mixed],
         "why_flock": why_flock(moment),
         "accuracy": "there is no truth to mark it against",
+        "why_accuracy": "",
     }
     if session.analysis.world is None:
         view["flock"] = "types are named only in the model's world"
@@ -72,9 +79,17 @@ def _summary(session: Session) -> View:
         situations = situation_accuracy(found, truth.situation_codes[seen])
         types = session.totals.type_accuracy(session.moment.window + 1)
         view["truth"] = f"truly {SITUATIONS[truth.situation_codes[session.frame]]}"
-        view["accuracy"] = f"{situations:.1%} of situations" + (
-            "" if types is None else f", {types:.1%} of types"
-        )
+        view["accuracy"] = f"{situations:.0%} of situations so far"
+        # The very labels that the crosses mark
+        if n_named := sum(kind != UNKNOWN for kind in moment.kinds):
+            n_right = n_named - len(session.mislabelled())
+            view["accuracy"] += f", {n_right:,} of {n_named:,} types now"
+        view["why_accuracy"] = "A sheep whose type is still unknown is not counted."
+        if types is not None:
+            view["why_accuracy"] += (
+                f" From each sheep's {WARM_UP}th step of reacting to the dog, {types:.1%} of its "
+                "labels have been right."
+            )
     return view
 
 
@@ -86,6 +101,7 @@ def _flock(session: Session) -> View:
         "strips": [
             (name, [palette[kind] for kind in kinds]) for name, kinds in strips.items() if kinds
         ],
+        "ids": [*map(str, session.saved.tracks.ids)],
         "wrong": session.mislabelled(),
         "selected": session.selected,
     }
@@ -116,15 +132,18 @@ def _sheep(session: Session) -> View | None:
         if session.truth
         else np.full((len(frames), 4), np.nan)
     )
+    has_types = session.analysis.world is not None
     return {
         "name": f"Sheep {session.saved.tracks.ids[sheep]}",
-        "kind": (describe(kind), palette[kind]),
+        "kind": (describe(kind), palette[kind]) if has_types else None,
+        "fitted": None if session.truth else fitted_traits(session, sheep),
         "true": true and (describe(true[sheep]), palette[true[sheep]]),
         "beliefs": [
             (describe(label), palette[label], round(belief, 2))
             for label, belief in zip(labels, np.nan_to_num(beliefs).tolist(), strict=False)
+            if has_types
         ],
-        "why": why_kind(moment, sheep),
+        "why": why_kind(moment, sheep) if has_types else "",
         "attention": why_attention(moment, sheep),
         "span": (start, max(session.frame, HISTORY // 4)),
         "traits": [
@@ -139,6 +158,7 @@ def _sheep(session: Session) -> View | None:
                 "true": np.c_[frames, weights[:, i]].tobytes(),
             }
             for i, trait in enumerate(TRAITS)
+            if has_types or trait == "speed"
         ],
         "markers": [
             spell(value, marker.unit_in(units))
@@ -167,25 +187,3 @@ def _ties(session: Session) -> View:
         "edges": strongest_ties(weights),
         "selected": session.selected,
     }
-
-
-def _events(session: Session) -> View:
-    ids, labels = session.saved.tracks.ids, session.analysis.recogniser.labels
-    relabelled = session.totals.relabelled.array
-    rows = []
-    for frame, sheep, *kinds in relabelled[relabelled[:, 0] <= session.frame][-N_EVENTS:].tolist():
-        before, after = (describe(labels[kind]) for kind in kinds)
-        rows.append((frame, f"Sheep {ids[sheep]}: {before} → {after}", False))
-
-    # A drag sets many values in one step, and only the last acts.
-    final = {change[:3]: change for change in (session.truth.changes if session.truth else ())}
-    changes = [change for change in final.values() if change.step <= session.frame]
-    for (step, name, value), group in groupby(changes, lambda change: (change.step, *change[2:])):
-        targets = [change.target for change in group]
-        if isinstance(targets[0], int):
-            whom = f"sheep {ids[targets[0]]}" if len(targets) == 1 else f"{len(targets)} sheep"
-        else:
-            whom = f"the {targets[0]}" if len(targets) == 1 else f"{len(targets)} dogs"
-        rows.append((step, f"Set {name.replace('_', ' ')} of {whom} to {value}", True))
-    notes = [("", note, False) for note in session.saved.tracks.notes]
-    return {"rows": [*notes, *sorted(rows, key=lambda row: row[0])[: -N_EVENTS - 1 : -1]]}

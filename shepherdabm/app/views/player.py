@@ -4,7 +4,9 @@ import numpy as np
 
 from shepherdabm.app.session import Session
 from shepherdabm.app.views.common import View
+from shepherdabm.app.views.progress import clock
 from shepherdabm.core.palette import SITUATION_COLOURS
+from shepherdabm.herding.dogs import STEERING
 
 COLUMNS = 1200  # of a ribbon; a longer run is sampled
 MARKS = 200  # places on the timeline that can hold an event
@@ -20,6 +22,8 @@ def player_view(session: Session) -> View:
     spacing, n_columns = span // MARKS + 1, -(-n_frames * min(span, COLUMNS) // span)
     columns = np.arange(n_columns) * span // min(span, COLUMNS)
 
+    changes = truth.changes if truth else ()
+
     def marks(frames: object) -> list[int]:
         return (np.unique(np.array(frames, int) // spacing) * spacing).tolist()
 
@@ -29,21 +33,9 @@ def player_view(session: Session) -> View:
         "last": session.last,
         "span": span,
         "ended": session.ended,
-        "clock": _clock(session),
+        "clock": clock(session),
         "ribbons": [(name, codes[columns].tobytes()) for name, codes in ribbons.items()],
         "situations": list(SITUATION_COLOURS.items()),
         "events": marks(session.totals.relabelled.array[:, 0]),
-        "changes": marks([change.step for change in truth.changes] if truth else []),
+        "changes": marks([change.step for change in changes if change.name not in STEERING]),
     }
-
-
-def _clock(session: Session) -> str:
-    model, frame = session.model, session.frame
-    if model is None:
-        elapsed = session.saved.tracks.elapsed(frame)
-        place = f"Replay · step {frame:,} of {session.last:,}"
-        return f"{place} · {elapsed}" if elapsed else place
-    if frame < session.last:
-        return f"Looking back · step {frame:,} of {session.last:,}"
-    endings = {True: " · the flock is home", False: " · out of time", None: ""}
-    return f"Step {frame:,}{endings[model.succeeded]}"
