@@ -111,7 +111,7 @@ def test_the_page_changes_its_units_with_the_run():
         field, sheep = views.field_view(session), views.panels_view(session)["body"]
         speeds = (
             views.marker_words(session)[2]["tip"],
-            sheep["traits"][-1]["name"],
+            *(trait["name"] for trait in sheep["traits"][3:]),
             sheep["markers"][2],
             field["legend"]["range"][1],
         )

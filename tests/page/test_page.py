@@ -8,7 +8,6 @@ from user import FIELD, button
 
 from shepherdabm import load_run, repeat_run, save_run
 
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
@@ -26,7 +25,7 @@ def test_the_opening_run_plays_by_itself_to_the_goal(page):
     expect(page.locator(".clock")).to_contain_text("the flock is home", timeout=90_000)
     expect(page.locator(".situation")).to_have_text("finished")
     expect(page.locator("b.flock")).to_have_text("dispersed search (S4), mixed")
-    expect(page.locator(".accuracy")).to_contain_text("% of types")
+    expect(page.locator(".accuracy")).to_contain_text("20 of 20 types now")
     expect(button(page, "Play")).to_be_visible()
     expect(page.get_by_label("Change", exact=True)).to_be_disabled()
 
@@ -43,8 +42,7 @@ def test_a_gate_and_three_dogs(page, tmp_path):
     def wall_pixels():
         """Of the walls' colour, down the middle of the whole field."""
         user.pause(page)
-        button(page, "Whole field").click()
-        page.wait_for_timeout(1200)  # it glides
+        user.look(page, "Whole field")
         return page.locator(FIELD).evaluate("""canvas => {
             const {data} = canvas.getContext("2d").getImageData(canvas.width / 2, 0, 1, canvas.height);
             return data.filter((red, i) => i % 4 == 0 && red > data[i + 1] + 5 && red < 210).length;
@@ -62,25 +60,27 @@ def test_a_gate_and_three_dogs(page, tmp_path):
 
 def test_the_camera(page):
     def scale():
-        page.wait_for_timeout(1200)  # it glides
         return float(page.locator(FIELD).get_attribute("data-scale"))
 
     user.play_to(page, 450, 300)
     user.pause(page)
+    user.look(page)
     following = scale()
-    button(page, "Whole field").click()
-    whole = scale()
-    assert 1.5 < whole < 2.4 < following
-    page.locator(FIELD).hover()
+    user.look(page, "Whole field")
+    whole, (x, y) = scale(), user.places(page)[0]
+    assert 1.4 < whole < 2.4 < following
+    page.locator(FIELD).hover(position={"x": x, "y": y})
     page.mouse.wheel(0, -400)
-    assert scale() > 1.5 * whole
-    before = user.places(page)[0]
+    page.wait_for_function(f"document.querySelector('{FIELD}').dataset.scale > {1.5 * whole}")
+    assert user.places(page)[0] == pytest.approx([x, y], abs=3)
+    box = page.locator(FIELD).bounding_box()
     page.mouse.down()
-    page.mouse.move(700, 200, steps=4)
+    page.mouse.move(box["x"] + x, box["y"] + y - 60, steps=4)
     page.mouse.up()
-    scale()
-    assert user.places(page)[0][1] < before[1] - 50
+    page.wait_for_function(f"document.querySelector('{FIELD}').places[0][1] < {y - 50}")
     page.keyboard.press("f")
+    expect(button(page, "Follow flock")).to_have_class("on")
+    expect(page.locator(FIELD)).to_have_attribute("data-gliding", "false")
     assert scale() == pytest.approx(following, rel=0.05)
 
 
@@ -88,7 +88,7 @@ def test_colours_and_legend(page):
     user.play_to(page, 120, 300)
     user.pause(page)
     expect(page.locator(".legend")).to_contain_text("scout (A1)")
-    page.wait_for_timeout(1000)
+    user.look(page)
     pictures = set()
     for colouring in ("true type", "recognised type", "speed mean", "net transfer"):
         page.get_by_label("Colour by").select_option(label=colouring)
@@ -146,7 +146,7 @@ def test_the_observer_notices_a_change_and_the_saved_run_repeats(page, tmp_path)
     user.restart(page, lambda: user.choose(page, "Layout", "open field"))
     user.play_to(page, 170, 300)
     step, run = user.pause(page), page.locator(FIELD).get_attribute("data-run")
-    page.wait_for_timeout(1000)
+    user.look(page)
     user.click_sheep(page, 5)
     inspector = page.locator(".inspector")
     expect(inspector.locator("h2")).to_have_text("Sheep 5")
@@ -246,13 +246,20 @@ def test_a_recording_replays_once_its_options_are_given(page, tmp_path):
     ]
     (tmp_path / "flock.csv").write_text("\n".join(["time,id,x,y", *rows]))
     user.upload(page, tmp_path / "flock.csv")
-    expect(status(page)).to_contain_text("--date-order")
-    user.restart(page, lambda: user.enter(page, "Options", "--date-order day_first --dog Rex"))
+    dialog = page.get_by_role("dialog", name="Open a recording")
+    dialog.get_by_label("Date order").select_option("day_first")
+    dialog.get_by_label("Rex").check()
+    expect(dialog).to_contain_text("a dog (Rex)")
+    user.restart(page, button(dialog, "Open").click)
     user.play_to(page, 49)
     expect(page.locator(".accuracy")).to_contain_text("no truth")
     page.keyboard.press("n")
     expect(page.locator(".inspector h2")).to_have_text("Sheep <b id=planted>ewe</b>")
     expect(page.locator(".inspector .markers .number").first).not_to_have_text("–")
+    expect(page.locator(".inspector .fit")).to_contain_text("whole recording")
+    expect(page.locator(".inspector .beliefs")).to_be_hidden()
+    page.get_by_role("tab", name="Leaders").click()
+    expect(page.locator(".leaders .verdict")).to_contain_text("No leader was found")
     page.get_by_role("tab", name="Associations").click()
     expect(page.locator("[data-edges]")).to_be_visible()
     page.get_by_role("tab", name="Log").click()

@@ -70,6 +70,13 @@ def drag(page, control, share):
     page.mouse.up()
 
 
+def look(page, mode="Follow flock"):
+    """Waits until the camera has glided there."""
+    button(page, mode).click()
+    expect(button(page, mode)).to_have_class("on")
+    expect(page.locator(FIELD)).to_have_attribute("data-gliding", "false")
+
+
 def places(page):
     return page.locator(FIELD).evaluate("canvas => canvas.places")
 
@@ -91,4 +98,29 @@ def download(page, path):
 
 
 def upload(page, *paths):
-    page.locator("input[type=file]").set_input_files(paths)
+    page.locator(".files input[type=file]").set_input_files(paths)
+
+
+def status(page):
+    return page.get_by_role("status").first
+
+
+def step_to(page, step):
+    """From a paused run's frame, by the keys."""
+    twenties, ones = divmod(step - frame(page), 20)
+    for key in ["Shift+ArrowRight"] * twenties + ["ArrowRight"] * ones:
+        page.keyboard.press(key)
+    expect(page.locator(FIELD)).to_have_attribute("data-frame", str(step))
+
+
+def on_field(page, x, y):
+    """Where on the screen a point of the field is, once the camera has come to rest."""
+    resting = f"""([x, y]) => new Promise(async (found) => {{
+        const canvas = document.querySelector("{FIELD}");
+        for (let still = 0; still < 3; still = canvas.dataset.gliding === "true" ? 0 : still + 1) {{
+            await new Promise(requestAnimationFrame);
+        }}
+        const [[right, down], box] = [canvas.camera.toScreen(x, y), canvas.getBoundingClientRect()];
+        found([box.x + right, box.y + down]);
+    }})"""
+    return page.evaluate(resting, [x, y])

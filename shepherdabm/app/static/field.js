@@ -140,12 +140,13 @@ function paintAnimals(pen, camera, view) {
   return places;
 }
 
-function legendItems({ entries, range, scored, aims, penned }) {
+function legendItems({ entries, range, dogs, scored, aims, penned }) {
   const items = entries.map(([label, colour]) => h("span", {}, swatch(colour), label));
   if (range) items.push(h("span", {}, range[0], ramp(), range[1]), h("span", {}, swatch("#e8eaed"), "undefined"));
   const tip = "One of the fewest sheep that hold most of the flock's interaction. It is a ranking, which exists in any flock";
-  const signs = [h("span", {}, "➤ dog"), h("span", { title: tip }, swatch(HALO, "halo"), "attention point")];
-  if (aims) signs.splice(1, 0, h("span", {}, "┄○ its aim"));
+  const signs = [h("span", { title: tip }, swatch(HALO, "halo"), "attention point")];
+  if (aims) signs.unshift(h("span", {}, "┄○ its aim"));
+  if (dogs) signs.unshift(h("span", {}, "➤ dog"));
   if (scored) signs.push(h("span", {}, h("b.change", {}, "✕"), " wrong label"));
   if (penned) signs.unshift(h("span.penned", {}, swatch("#fff", "square"), penned));
   return [h("div.key", {}, ...items), h("div.key.hint", {}, ...signs)];
@@ -153,7 +154,7 @@ function legendItems({ entries, range, scored, aims, penned }) {
 
 function render({ model, el }) {
   const camera = new Camera();
-  const canvas = h("canvas", { ariaLabel: "The field" });
+  const canvas = h("canvas", { ariaLabel: "The field", camera });
   const [keys, plan, ending] = [h("div"), h("div.key.plan"), h("div.ending", { hidden: true, role: "alert" })];
   const legend = h("div.legend", {}, ending, plan, keys);
   const colouring = h("select", { ariaLabel: "Colour by" });
@@ -171,7 +172,7 @@ function render({ model, el }) {
   const zoomIn = button("+", "Zoom in (or scroll)", () => camera.magnify(1.4));
   const zoomOut = button("−", "Zoom out (or scroll)", () => camera.magnify(1 / 1.4));
   const bar = h("div.tools", {}, h("label", {}, "Colour by", colouring), h("span.gap"));
-  bar.append(modes.flock, modes.field, zoomOut, zoomIn);
+  bar.append(h("span.camera", {}, modes.flock, modes.field, zoomOut, zoomIn));
   const root = h("div.field", {}, canvas, bar, legend);
   el.append(root);
   // Solara's template forbids pinching the page.
@@ -185,7 +186,7 @@ function render({ model, el }) {
     select: (sheep) => model.send({ do: "select", sheep }),
     repaint,
   });
-  const stopKeys = onKeys({ f: modes.flock, w: modes.field, "+": zoomIn, "=": zoomIn, "-": zoomOut });
+  const stopKeys = onKeys(el, { f: modes.flock, w: modes.field, "+": zoomIn, "=": zoomIn, "-": zoomOut });
 
   // Steps that arrive in a bunch wait their turn, so that each gets a screen frame of its own.
   const stopFollowing = follow(model, canvas, (next) => queue.push(next) > 2 && queue.shift());
@@ -202,7 +203,7 @@ function render({ model, el }) {
     ending.hidden = !view.ending;
     ending.classList.toggle("home", Boolean(view.ending?.[1]));
     const [pen, width, height] = surface(canvas);
-    const box = camera.mode === "field" ? view.field_box : view.flock_box;
+    const box = tools.map((tool) => tool.box?.()).find(Boolean) ?? (camera.mode === "field" ? view.field_box : view.flock_box);
     stale = camera.aim(box, width, height, bar.offsetTop + bar.offsetHeight, legend.offsetHeight);
     paintGround(pen, camera, view, model.get("walls"));
     if (view.goal) paintGoal(pen, camera, view.goal);

@@ -68,6 +68,7 @@ function sheepTab(model) {
     refill(fitted, view.fitted?.rows ?? [], intervalRows);
     setText(fitNote, view.fitted?.note ?? "");
     setText(chartNote, `Up to the last 800 steps. Blue is the observer's estimate${view.true ? "; dashed is the truth" : ""}.`);
+    chartNote.hidden = !view.traits.length;
     cards.forEach((card, i) => (card.hidden = i >= view.traits.length));
     view.traits.forEach((trait, i) => {
       setText(charts[i][0], trait.name);

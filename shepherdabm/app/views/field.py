@@ -83,7 +83,11 @@ def _colouring(session: Session) -> View:
         "wrong": session.mislabelled(),
         "attention": np.flatnonzero(session.moment.attention).tolist(),
     }
-    signs = {"scored": true is not None, "aims": session.truth is not None}
+    signs = {
+        "dogs": bool(session.analysis.dog_names),
+        "scored": true is not None,
+        "aims": session.truth is not None,
+    }
     if by in ("recognised", "true"):
         palette, kinds = colours(session), found if by == "recognised" or true is None else true
         listed = {*found, *(true or ())}
@@ -93,23 +97,27 @@ def _colouring(session: Session) -> View:
             "legend": signs | {"entries": entries},
         }
     if by == "share":
-        codes, ends = _share_levels(session.moment.shares)
+        codes, key = _share_levels(session.moment.shares)
     else:
         marker = next(each for each in session.analysis.markers if each.name == by)
         codes, low, high = levels(recent_markers(session)[..., marker.number - 1])
-        ends = spell(low), spell(high, marker.unit_in(session.analysis.units))
-    return view | {"levels": codes, "legend": signs | {"entries": [], "range": ends}}
+        unit = marker.unit_in(session.analysis.units)
+        key = {"entries": [], "range": (spell(low), spell(high, unit))}
+    return view | {"levels": codes, "legend": signs | key}
 
 
-def _share_levels(shares: Array) -> tuple[bytes, tuple[str, str]]:
+def _share_levels(shares: Array) -> tuple[bytes, View]:
     """On the scale of this moment, without its outliers: early in a run, a few sheep hold shares
     so large that all later ones would be one colour."""
     known = np.sort(shares[~np.isnan(shares)])
     if not len(known):
-        return levels(shares[None])[0], ("–", "–")
+        return levels(shares[None])[0], {"entries": [("no interaction to share now", "#e8eaed")]}
     n_outliers = len(known) // 10
     low, high = known[n_outliers], known[-1 - n_outliers]
     if low == high:
         low, high = known[0], known[-1]
-    ends = f"≤ {spell(100 * low)}%", f"≥ {spell(100 * high)}%"
-    return levels(shares.clip(low, high)[None])[0], ends
+    ends = (
+        f"{'≤ ' if low > known[0] else ''}{spell(100 * low)}%",
+        f"{'≥ ' if high < known[-1] else ''}{spell(100 * high)}%",
+    )
+    return levels(shares.clip(low, high)[None])[0], {"entries": [], "range": ends}

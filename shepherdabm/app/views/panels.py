@@ -124,6 +124,8 @@ def _sheep(session: Session) -> View | None:
     windows = np.arange(
         session.settings.n_windows(start) // every * every, moment.window + 1, every
     )
+    if len(windows) and windows[-1] != moment.window:
+        windows = np.append(windows, moment.window)
     estimates = found.traits[windows, sheep] / [1, 1, 1, session.saved.tracks.dt]
     frames = np.append(np.arange(start, session.frame, 4), session.frame)
     # One frame on, so that a slider moves its line at once.
@@ -158,7 +160,7 @@ def _sheep(session: Session) -> View | None:
                 "true": np.c_[frames, weights[:, i]].tobytes(),
             }
             for i, trait in enumerate(TRAITS)
-            if has_types or trait == "speed"
+            if has_types or not np.isnan(estimates[:, 0, i]).all()
         ],
         "markers": [
             spell(value, marker.unit_in(units))

@@ -41,6 +41,8 @@ def fitted_traits(session: Session, sheep: int) -> View:
         f"Fitted to the whole recording, looking {fit.units.duration(fit.horizon)} ahead, and "
         "pooled toward the flock. Bars are 95% intervals, and the upright line is 0."
     )
+    if not any(row["differs"] for row in rows):
+        note += " In none does it clearly differ from the flock."
     if withheld:
         note += f" The tracks cannot show its {', '.join(withheld)}."
     return {"note": note, "rows": rows}
@@ -51,12 +53,13 @@ def _trait(fit: RuleFit, own: Any, trait: str) -> View:
     flock, apart = fit.flock.set_index("trait").loc[trait], fit.differences
     apart = apart[(apart["animal"] == own["animal"]) & (apart["trait"] == trait)].iloc[0]
     side = "above" if apart["difference"] > 0 else "below"
-    verdict = f"{side} the flock" if apart["differs"] else "no clear difference from the flock"
+    verdict = f"; clearly {side} the flock" if apart["differs"] else ""
     columns = [f"{trait}_low", trait, f"{trait}_high"]
     unit = "" if flock["unit"] == "share" else f" ({flock['unit']})"
     limit = fit.traits[columns].abs().max(axis=None)
     return _interval(trait.replace("_", " "), *own[columns], limit) | {
-        "hint": f"{MEANINGS[trait]}{unit}; {verdict}"
+        "hint": f"{MEANINGS[trait]}{unit}{verdict}",
+        "differs": bool(apart["differs"]),
     }
 
 
@@ -103,9 +106,11 @@ def _name(session: Session, name: str) -> str:
 
 def _interval(name: str, low: float, value: float, high: float, limit: float) -> View:
     """A row with a bar, whose places run from -1 to 1."""
+    limit = limit if limit > 0 else 1
+    digits = int(np.clip(1 - np.floor(np.log10(limit)), 0, 9))
     return {
         "name": name,
-        "text": f"{value:.2g} ± {(high - low) / 2:.2g}",
-        "bar": np.nan_to_num(np.array([low, value, high]) / (limit or 1)).round(3).tolist(),
+        "text": f"{value:z.{digits}f} ± {(high - low) / 2:.{digits}f}",
+        "bar": np.nan_to_num(np.array([low, value, high]) / limit).round(3).tolist(),
         "clear": bool(low > 0 or high < 0),
     }
