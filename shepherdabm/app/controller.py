@@ -1,5 +1,6 @@
 """Joins one browser's session to its widgets: messages come in, and views go out."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -7,51 +8,72 @@ from typing import Any
 
 import solara
 
-from shepherdabm.app import files, views
+from shepherdabm.app import links, views
 from shepherdabm.app.session import Session
-from shepherdabm.app.widgets import Field, Files, Panels, Player
+from shepherdabm.app.tools import Tools
+from shepherdabm.app.transfers import Transfers
+from shepherdabm.app.widgets import Field, Files, Keeper, Panels, Player
 from shepherdabm.core.checks import InputError
+from shepherdabm.core.user_code import explain
 
 PANEL_INTERVAL = 0.12  # seconds; text that changes faster cannot be read
+LINK_INTERVAL = 0.5  # seconds of playing that a reload may lose
+REBUILD_SLICE = 0.25  # seconds
 
 
 class Controller:
     """All of it runs on the one thread that serves this browser, so nothing needs a lock."""
 
-    def __init__(self, **options: Any) -> None:
-        self.session = Session(**options)
+    def __init__(self, session: Session | None = None, **options: Any) -> None:
+        self.session = session or Session(**options)
         self.field, self.player = Field(), Player()
         self.panels, self.files = Panels(), Files()
-        self.widgets = self.field, self.player, self.panels, self.files
+        self.keeper, self.transfers = Keeper(), Transfers(self.session, self.files, self.say)
+        self.tools = Tools(self.session, self.field, self.acting)
+        self.widgets = self.field, self.player, self.panels, self.files, self.keeper
         for widget in self.widgets:
             widget.on_msg(self._obey)
         # Solara's own controls follow these. They do not change with every step.
         self.message = solara.Reactive(("", False))  # the text, and whether it is a refusal
         self.target: solara.Reactive[int | str | None] = solara.Reactive(None)  # of the sliders
-        self.run = solara.Reactive(self.session.run)
         self.live = solara.Reactive(True)
-        self.flags = ""  # for reading files
-        self._uploads: dict[str, bytearray] = {}  # on their way
-        self._opened: dict[str, bytearray] = {}
-        self._panels_due = 0.0
+        self.revision = solara.Reactive(0)  # with each one, they read the session again
+        self._panels_due = self._link_due = 0.0
         self.show()
 
     def close(self) -> None:
         for widget in self.widgets:
             widget.close()
 
+    def say(self, text: str, *, refusal: bool = False) -> None:
+        self.message.set((text, refusal))
+
+    @property
+    def refused(self) -> bool:
+        """Whether the latest act was."""
+        return self.message.peek()[1]
+
     @contextmanager
     def acting(self, done: str = "") -> Iterator[None]:
         """Do what the user asked and show the result, or else say why not."""
+        with self._explaining():
+            yield
+            self.say(done)
+        self.show()
+        self.revision.value += 1
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        """Whatever goes wrong becomes a message, and the page goes on."""
         try:
             yield
         except InputError as error:
-            self.message.set((f"Nothing was changed: {error}.", True))
+            self.say(f"Nothing was changed: {error}.", refusal=True)
         except MemoryError:
-            self.message.set(("There is not enough memory for that.", True))
-        else:
-            self.message.set((done, False))
-        self.show()
+            self.say("There is not enough memory for that.", refusal=True)
+        except Exception as error:
+            logging.getLogger(__name__).exception("the page could not do what was asked")
+            self.say(f"That went wrong: {explain(error)}.", refusal=True)
 
     def show(self, *, playing: bool = False) -> None:
         session = self.session
@@ -60,22 +82,49 @@ class Controller:
             self.field.colourings = views.colourings(session)
             self.panels.markers = views.marker_words(session)
             self.target.set(None)
-            self.run.set(session.run)
-        self.live.set(bool(session.model and session.model.running))
+            self.revision.value += 1
+        self.live.set(bool(session.model and session.model.running and not session.rebuilding))
         self.field.view = views.field_view(session)
-        self.player.view = views.player_view(session)
+        self.player.view = views.player_view(session) | {"rebuilding": bool(session.rebuilding)}
+        self.transfers.show()
+        if not playing or session.ended or perf_counter() >= self._link_due:
+            self.keeper.link = links.describe(session)
+            self._link_due = perf_counter() + LINK_INTERVAL
         if not playing or session.ended or perf_counter() >= self._panels_due:
+            self.tools.show()
             self.panels.view = views.panels_view(session)
             self._panels_due = perf_counter() + PANEL_INTERVAL
 
     def restart(self, done: str, **options: Any) -> None:
         with self.acting(done):
             self.session.restart(**options)
-            self._opened = {}
+
+    def change(self, agents: list[Any], **values: Any) -> None:
+        with self.acting():
+            self.session.change(agents, **values)
 
     def _obey(self, widget: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        with self._explaining():
+            if widget is self.files:
+                self.transfers.obey(message, buffers)
+            else:
+                self._do(message, buffers)
+        with self._explaining():
+            self.show(playing=bool(message.get("playing")))
+        if message.get("answer"):
+            widget.send({})
+
+    def _do(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
         session = self.session
         match message:
+            case {"tool": str()}:
+                self.tools.obey(message, buffers)
+            case {"do": "restore", "link": str(link)}:
+                self._restore(link)
+            case {"do": "rebuild"} if session.rebuilding:
+                self._rebuild()
+            case {"do": "advance" | "seek"} if session.rebuilding:
+                pass
             case {"do": "advance", "steps": int(steps)}:
                 self._advance(steps, bool(message.get("playing")))
             case {"do": "seek", "frame": int(frame)}:
@@ -94,50 +143,40 @@ class Controller:
                 self._select(sheep)
             case {"do": "select", "by": int(by)}:
                 self._select(0 if session.selected is None else session.selected + by)
-            case {"do": "download"}:
-                self._download(widget)
-            case {"do": "upload", "name": str(name)}:
-                self._uploads.setdefault(name, bytearray()).extend(buffers[0])
-            case {"do": "open", "bytes": int(size)}:
-                self._open(size)
-        self.show(playing=bool(message.get("playing")))
-        if message.get("answer"):
-            widget.send({})
 
     def _advance(self, steps: int, playing: bool) -> None:
-        try:
+        with self._simulating():
             self.session.advance(steps, playing=playing)
-        except (InputError, MemoryError) as error:
-            self.session.stop()
-            self.message.set((f"The run cannot go on: {str(error) or 'memory is full'}.", True))
 
-    def _download(self, widget: Any) -> None:
+    @contextmanager
+    def _simulating(self) -> Iterator[None]:
         try:
-            widget.send({"name": "shepherdabm-run.zip"}, [files.zipped(*self.session.keep())])
+            yield
+        except Exception as error:  # a user's own sheep or dog may raise anything
+            self.session.stop()
+            cause = error if isinstance(error, InputError) else explain(error)
+            self.say(f"The run cannot go on: {cause}.", refusal=True)
+
+    def _restore(self, link: str) -> None:
+        if not link:
+            self.say("The page keeps no opened file over a reload. Open it again to go on.")
+            return
+        try:
+            links.restore(self.session, link)
         except InputError as error:
-            self.message.set((f"The run cannot be saved: {error}.", True))
+            self.player.send({"pause": True})  # so the browser keeps what it has
+            self.say(f"That run cannot be reopened: {error}.", refusal=True)
+        else:
+            self.say("Bringing the run back. Reset stops this.")
+
+    def _rebuild(self) -> None:
+        session = self.session
+        with self._simulating():
+            session.rebuild(REBUILD_SLICE)
+            if not session.rebuilding:
+                self.say(f"The run is back at step {session.frame:,}.")
+                self.revision.value += 1
 
     def _select(self, sheep: int) -> None:
         self.session.selected, self.session.tab = sheep % self.session.analysis.n_sheep, "sheep"
         self.target.set(self.session.selected)
-
-    def reopen(self, flags: str) -> None:
-        """Read the latest files with these options."""
-        self.flags = flags
-        if self._opened:
-            source = (
-                next(iter(self._opened)) if len(self._opened) == 1 else f"{len(self._opened)} files"
-            )
-            with self.acting(f"Replaying {source}. The Log says what was read and assumed."):
-                self.session.replay(files.opened(self._opened, flags))
-
-    def _open(self, size: int) -> None:
-        self._opened, self._uploads = self._uploads, {}
-        if size > files.MAX_UPLOAD:
-            self.message.set(
-                (
-                    f"The page opens up to {files.MAX_UPLOAD // 10**6} MB; use shepherdabm observe.",
-                    True,
-                )
-            )
-        self.reopen(self.flags)

@@ -1,18 +1,23 @@
 """Runs on their way to and from the browser."""
 
 import io
-import re
+import json
 import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from shepherdabm.core.checks import InputError, number, plain
+from shepherdabm.core.checks import InputError
 from shepherdabm.observation import Report
 from shepherdabm.recordings import open_run
-from shepherdabm.storage.saved import RunFolder, SavedRun
+from shepherdabm.recordings.sources import holds_a_run
+from shepherdabm.storage.saved import OPENINGS, RECORD, RunFolder, SavedRun, load_run
 
-MAX_UPLOAD = 500_000_000  # bytes; the browser refuses more before it sends any
+MAX_UPLOAD = 500_000_000  # bytes; the browser sends no more
+Uploads = list[tuple[str, bytes | bytearray]]  # names and contents
 
 
 def zipped(run: SavedRun, report: Report) -> bytes:
@@ -24,30 +29,39 @@ def zipped(run: SavedRun, report: Report) -> bytes:
     return buffer.getvalue()
 
 
-def opened(uploads: dict[str, bytearray], flags: str) -> SavedRun:
-    """Read files by their names and contents. No name can lead out of the scratch folder."""
+def title(uploads: Uploads) -> str:
+    return uploads[0][0] if len(uploads) == 1 else f"{len(uploads)} files"
+
+
+def saved_run(uploads: Uploads) -> SavedRun | None:
+    """The saved run that these files are, or None if they may be a recording."""
+    with _on_disk(uploads) as paths:
+        if (path := next(filter(holds_a_run, paths), None)) is None:
+            return None
+        run, own = load_run(path), {path.name}
+        if path.name == RECORD:
+            own |= {*(json.loads(path.read_bytes()).get("files") or OPENINGS)}
+        if others := [each.name for each in paths if each.name not in own]:
+            raise InputError(f"{path.name} is a saved run, so open it without {', '.join(others)}")
+        return run
+
+
+def recording(uploads: Uploads, **options: Any) -> SavedRun:
+    with _on_disk(uploads) as paths:
+        return open_run(paths, **options)
+
+
+@contextmanager
+def _on_disk(uploads: Uploads) -> Iterator[list[Path]]:
+    """No name can lead out of the scratch folder."""
     with TemporaryDirectory() as folder:
-        paths = [Path(folder, PureWindowsPath(name).name) for name in uploads]
-        try:
-            for path, content in zip(paths, uploads.values(), strict=True):
+        paths = [Path(folder, PureWindowsPath(name).name) for name, _ in uploads]
+        for path, n in Counter(paths).items():
+            if n > 1:
+                raise InputError(f"{n} of the files are called {path.name}; rename or zip them")
+        for path, (name, content) in zip(paths, uploads, strict=True):
+            try:
                 path.write_bytes(content)
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot take in {path.name!r}: {error}") from None
-        return open_run(paths, **_options(flags))
-
-
-def _options(flags: str) -> dict[str, Any]:
-    """Options as `shepherdabm observe` takes them, such as "--dog 7 --fps 25"."""
-    before, *parts = re.split(r"(?:^|\s)--([\w-]+)[=\s]*", flags)
-    if before.strip():
-        raise InputError(f"options look like --dog 7 --fps 25, not {before.strip()!r}")
-    options = {
-        plain(name): value.strip().strip("\"'")
-        for name, value in zip(parts[::2], parts[1::2], strict=True)
-    }
-    if "recogniser" in options:
-        raise InputError(
-            "the page reads no file of this machine; start it with shepherdabm app --recogniser"
-        )
-    as_text = ("dog", "exclude")
-    return {name: value if name in as_text else number(value) for name, value in options.items()}
+            except (OSError, ValueError):
+                raise InputError(f"cannot take in a file called {name!r}") from None
+        yield paths

@@ -15,6 +15,7 @@ WELCOME = (
     "is going on. Click a sheep, drag its dog repulsion, and watch the observer notice."
 )
 STYLE = (STATIC / "page.css").read_text("utf-8")
+DIALOGS = (STATIC / "dialogs.css").read_text("utf-8")
 
 
 @solara.component
@@ -35,10 +36,17 @@ def Page() -> None:
     solara.use_effect(lambda: controller.close, [])
     solara.Title("shepherdabm")
     solara.Style(STYLE)
+    Bench(controller)
+
+
+@solara.component
+def Bench(controller: Controller) -> None:
+    solara.Style(DIALOGS)
     with solara.Div(classes=["bench"]):
         with v.Html(tag="header"):
             v.Html(tag="h1", children=["shepherdabm"])
             Message(controller)
+            solara.Div(children=[controller.keeper])
             solara.Div(children=[controller.files])
         SideBar(controller)
         with solara.Div(classes=["stage"]):
@@ -50,11 +58,8 @@ def Page() -> None:
 @solara.component
 def SideBar(controller: Controller) -> None:
     with solara.Div(classes=["card", "controls"]):
-        for place, controls in enumerate((SheepControls, DogControls)):
-            controls(controller).key(
-                f"{place} {controller.run.value}"
-            )  # they start afresh with each run
-        RunControls(controller, controller.run.value)
+        for controls in (SheepControls, DogControls, RunControls):
+            controls(controller, controller.revision.value)
 
 
 @solara.component

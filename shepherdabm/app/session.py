@@ -7,9 +7,9 @@ from typing import Any
 
 from shepherdabm.app.totals import RunningTotals
 from shepherdabm.app.whole import WholeRecording
-from shepherdabm.core.checks import InputError
+from shepherdabm.core.checks import Choice, InputError, Range
 from shepherdabm.core.settings import Settings
-from shepherdabm.core.truth import Truth
+from shepherdabm.core.truth import Change, Truth
 from shepherdabm.experiments.runs import snapshot
 from shepherdabm.herding import Sheep, ShepherdModel
 from shepherdabm.markers import read_markers
@@ -20,6 +20,7 @@ OPENING: dict[str, Any] = {
     "scenario": "S4",
     "n_sheep": 20,
     "layout": "paddock",
+    "dog": "Dog",
     "n_dogs": 1,
     "run_seed": 11,
     "window": 20,
@@ -33,17 +34,61 @@ class Session:
     model: ShepherdModel | None  # None while a file is replayed
     saved: SavedRun
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, model: ShepherdModel | None = None, **options: Any) -> None:
+        """It begins with a new run, or else at the newest step of `model`."""
         self.options = OPENING | options
         self.run = 0  # counts the runs shown, so that the page can tell a new one
         self.colour_by, self.tab = "recognised", "flock"
-        self.restart()
+        model = model or self.make_model(self.options)
+        self._begin(model, snapshot(model), model.observer.analysis)
+        self.seek(self.last)
+
+    def make_model(self, options: dict[str, Any]) -> ShepherdModel:
+        return ShepherdModel(**options)
 
     def restart(self, **options: Any) -> None:
         """Simulate afresh, with some parameters changed."""
-        model = ShepherdModel(**self.options | options)
+        model = self.make_model(self.options | options)
         self.options |= options
         self._begin(model, snapshot(model), model.observer.analysis)
+
+    def resume(self, options: dict[str, Any], changes: list[Change], last: int, frame: int) -> None:
+        """Start an earlier run again. `rebuild` takes it on to step `last`, and back to `frame`."""
+        model = self.make_model(self.options | options)
+        Range(0, model.max_steps).check("the step", last)
+        model.setup.check_size(max(last, 1))
+        agents = {each.label: each for each in (*model.sheep, *model.dogs, model.observer)}
+        for step, target, name, value in changes:
+            Range(0, last).check("a change's step", step)
+            if target not in agents:
+                raise InputError(f"a change is for {target}, which this run does not have")
+            valid = agents[target].parameters
+            valid[Choice(valid).check("a change's name", name)].check(name, value)
+        model.schedule_changes(changes)
+        self.options |= options
+        self._begin(model, snapshot(model), model.observer.analysis)
+        self.rebuilding = last, frame
+
+    def rebuild(self, seconds: float) -> None:
+        """A slice of that work. The browser asks for each, so it can be stopped like any run."""
+        deadline = perf_counter() + seconds
+        while self.rebuilding:
+            last, frame = self.rebuilding
+            self.advance(last - self.frame, playing=True)
+            if self.last == last or self.ended:
+                self.rebuilding = None
+                self.seek(frame)
+            if perf_counter() >= deadline:
+                break
+
+    def set_window(self, window: Any) -> None:
+        """A live run starts afresh. An opened one is observed again, and stays at its frame."""
+        if self.model:
+            self.restart(window=window)
+            return
+        frame, changed = self.frame, {"window": window, "eta": self.settings.eta}
+        self.replay(replace(self.saved, settings=self.saved.settings | changed))
+        self.seek(frame)
 
     def replay(self, saved: SavedRun) -> None:
         """With the page's own markers too, which replace saved values of the same name."""
@@ -59,6 +104,7 @@ class Session:
         self.settings, self.totals = analysis.settings, RunningTotals(analysis)
         self.run, self.frame = self.run + 1, 0
         self.selected: int | None = None
+        self.rebuilding: tuple[int, int] | None = None  # the last step and the frame to reach
         self.whole, self.log_pages = WholeRecording(analysis, saved.tracks), 1
         if self.colour_by not in self.colourings():
             self.colour_by = self.colourings()[0]
@@ -84,6 +130,8 @@ class Session:
 
     def advance(self, steps: int, *, playing: bool = False) -> None:
         """Move through what has happened, and simulate beyond it."""
+        if self.model and self.model.tick != self.last:  # a notebook's cell has stepped it
+            self._catch_up()
         wanted, deadline = self.frame + steps, perf_counter() + (PATIENCE if playing else inf)
         while (
             self.model and self.model.running and self.last < wanted and perf_counter() < deadline
@@ -96,7 +144,7 @@ class Session:
     def stop(self) -> None:
         """End a live run where it is. It can still be looked at and downloaded."""
         if self.model:
-            self.model.running = False
+            self.model.running, self.rebuilding = False, None
 
     def seek(self, frame: int) -> None:
         self.frame = min(max(frame, 0), self.last)
@@ -112,6 +160,8 @@ class Session:
             raise InputError(
                 "this run is over; press Reset, or pick a scenario, to change a live one"
             )
+        if self.rebuilding:
+            raise InputError("the run is still on its way back")
         for agent in agents:
             for name, value in values.items():
                 setattr(agent, name, value)
@@ -120,7 +170,6 @@ class Session:
 
     def set_eta(self, eta: float) -> None:
         self.settings = replace(self.settings, eta=eta)
-        self.options["eta"] = eta
         if self.model:
             self.model.observer.eta = eta
             self._catch_up()
@@ -143,5 +192,7 @@ class Session:
     def _catch_up(self) -> None:
         if self.model:
             self.analysis = self.model.observer.analysis
+            if self.settings.eta != self.model.eta:
+                self.settings = replace(self.settings, eta=self.model.eta)
         self.truth: Truth | None = self.model.truth if self.model else self.saved.truth
         self.totals.update(self.truth)

@@ -24,15 +24,20 @@ class View(anywidget.AnyWidget):
 class Field(View):
     """The herding, from above."""
 
-    _esm = _module("camera", "pointer", "plan", "field")
+    _esm = _module("camera", "pointer", "plan", "hand", "race", "drawing", "tray", "field")
     walls: Any = traitlets.Dict().tag(sync=True)
     colourings: Any = traitlets.List().tag(sync=True)
+    by_hand = traitlets.Bool().tag(sync=True)
+    steerable = traitlets.Bool().tag(sync=True)  # by hand, and still going
+    race: Any = traitlets.Dict().tag(sync=True)  # empty unless dogs are being compared
+    sketch: Any = traitlets.Dict().tag(sync=True)  # empty unless a layout is being drawn
 
 
 class Player(View):
     """The timeline and its buttons. It asks for each step, so a closed tab asks for none."""
 
     _esm = _module("player")
+    autoplay = traitlets.Bool(True).tag(sync=True)
 
 
 class Panels(View):
@@ -45,4 +50,13 @@ class Panels(View):
 class Files(anywidget.AnyWidget):
     """Buttons to download the run and to open files."""
 
-    _esm = _module("files")
+    _esm = _module("preview", "files")
+    preview: Any = traitlets.Dict().tag(sync=True)  # of a recording that is being opened
+    recording = traitlets.Bool().tag(sync=True)  # one is in view, and can be read again
+
+
+class Keeper(anywidget.AnyWidget):
+    """Keeps the run's description in the browser, and hands it back after a reload."""
+
+    _esm = _module("connection", "keeper")
+    link = traitlets.Unicode().tag(sync=True)

@@ -4,27 +4,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from shepherdabm.cli.summary import findings
 from shepherdabm.core.checks import count
-from shepherdabm.core.layout import Layout
-from shepherdabm.core.layouts import as_layout
-from shepherdabm.core.tracks import Tracks
 from shepherdabm.files.outputs import check_writable
 from shepherdabm.files.tables import write_table
 from shepherdabm.markers import SHAPE
 from shepherdabm.observation import Report, observe
 from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
-from shepherdabm.recognition.worlds import fit_world
 from shepherdabm.recordings import open_run
+from shepherdabm.recordings.assuming import in_world
 from shepherdabm.recordings.sources import source_files
 from shepherdabm.storage.saved import RunFolder, recogniser_files
 
 EXTRAS = ("report.html", "leaders.csv", "lead_scores.csv", "chance.csv")
-FITTED = "fitted"  # in place of a layout
-STRAY = 1.0  # metres beyond a wall at which a recorded position is still taken as beside it
 
 
 def main(
@@ -40,10 +34,8 @@ def main(
     if out:
         folder = RunFolder(out, overwrite, [*source_files(files), *recogniser_files(run.settings)])
         folder.check_run(run, observed=True, extras=EXTRAS)
-    if assume_world == FITTED:
-        run = replace(run, tracks=_in_fitted_world(run.tracks))
-    elif assume_world:
-        run = replace(run, tracks=_in_layout(run.tracks, as_layout(assume_world)))
+    if assume_world:
+        run = replace(run, tracks=in_world(run.tracks, assume_world))
     report = observe(run.tracks, **run.settings, progress=True)
 
     tables = {"leaders": report.leaders()} if run.tracks.n_sheep <= MAX_SHEEP else {}
@@ -66,28 +58,6 @@ def main(
                 write_table(table, scratch / f"{name}.csv")
             observation_page(report, title, run.truth, **tables).save(scratch / "report.html")
         print(f"Saved in {out}; open {out / 'report.html'}")
-
-
-def _in_fitted_world(tracks: Tracks) -> Tracks:
-    world, reason = fit_world([tracks])
-    outcome = (
-        "These constants were fitted to the whole recording, so early labels rest on later frames."
-        if world
-        else "It is observed without a World, so no types are named."
-    )
-    return replace(tracks, world=world, notes=(*tracks.notes, reason, outcome))
-
-
-def _in_layout(tracks: Tracks, layout: Layout) -> Tracks:
-    world, sheep = layout.world(), tracks.points()[0]
-    notes = [*tracks.notes, f"Assumed the layout {layout.name}, and the model's constants."]
-    outside = 1 - world.ground.clear(sheep[~np.isnan(sheep)], -STRAY).mean()
-    if outside >= 0.01:
-        notes.append(
-            f"{outside:.0%} of the sheep's positions are outside its fence or inside an obstacle; "
-            "the tracks and the layout must have the same origin."
-        )
-    return replace(tracks, world=world, notes=tuple(notes))
 
 
 def _shape(report: Report) -> str:

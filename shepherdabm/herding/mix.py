@@ -18,6 +18,7 @@ from shepherdabm.herding.sheep import SHEEP_TYPES, Sheep, check_kind
 _PART = re.compile(r"([^(),:]++)(?:\(([^()]*+)\))?+\s*+(?::([^,:%]++)%?+\s*+)?+(?:,|$)")
 SHARE = Range(0, 10**9)
 MAX_LETTERS = 1_000_000
+BY_NAME = {plain(NAMES[kind]): kind for kind in KINDS}  # such as "scout"
 _EXAMPLE = "a mix such as 'A1:30, A7:70'"
 
 
@@ -80,8 +81,9 @@ def write_mix(mix: Mix) -> str:
 
 def _from_text(text: str) -> list[tuple[SheepType, Any]]:
     Range(0, MAX_LETTERS).check("the length of a mix", len(text))
-    if not re.search("[:(,]", text) and plain(text) not in map(plain, SHEEP_TYPES):
-        by_name = {NAMES[scenario]: scenario for scenario in SCENARIOS}
+    by_name = {NAMES[scenario]: scenario for scenario in SCENARIOS}
+    types = {*map(plain, SHEEP_TYPES)} | (BY_NAME.keys() - by_name)  # "classic" alone is a scenario
+    if not re.search("[:(,]", text) and plain(text) not in types:
         try:
             scenario = Choice([*SCENARIOS, *by_name]).check("scenario", text.strip()[:60])
         except InputError:
@@ -106,9 +108,16 @@ def _sheep_type(given: Any) -> SheepType:
     if isinstance(given, SheepType):
         return given
     if not (isinstance(given, type) and issubclass(given, Sheep)):
-        name = given if given in SHEEP_TYPES else Choice(SHEEP_TYPES).check("a sheep type", given)
-        given = SHEEP_TYPES[name]
+        given = SHEEP_TYPES[given if given in SHEEP_TYPES else _kind_called(given)]
     return SheepType(given.kind, given.check_type(), given)
+
+
+def _kind_called(name: Any) -> str:
+    """By its id or its name. A user's own class comes before a built-in type of the same name."""
+    own = {*map(plain, SHEEP_TYPES)}
+    names = {NAMES[kind]: kind for word, kind in BY_NAME.items() if word not in own}
+    found: str = Choice([*SHEEP_TYPES, *names]).check("a sheep type", name)
+    return names.get(found, found)
 
 
 def _weighted(kind: str, numbers: list[str]) -> SheepType:

@@ -282,9 +282,11 @@ class ShepherdModel(mesa.Model):
 
     def _make_due_changes(self) -> None:
         waiting = self.log.waiting
+        if not waiting or waiting[0].step > self.tick:
+            return
+        agents = {each.label: each for each in (*self.sheep, *self.dogs, self.observer)}
         while waiting and waiting[0].step <= self.tick:
             _, target, name, value = waiting.popleft()
-            agents = {each.label: each for each in (*self.sheep, *self.dogs, self.observer)}
             if target not in agents:
                 raise InputError(f"a change is for {target}, which this run does not have")
             name = Choice(agents[target].parameters).check(f"a parameter of {target}", name)

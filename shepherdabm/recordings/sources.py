@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from shepherdabm.core.checks import InputError
-from shepherdabm.storage.saved import RECORD, is_saved_run
+from shepherdabm.storage.saved import DAMAGE, RECORD, is_saved_run
 
 PLAIN = (".csv", ".tsv", ".txt", ".parquet", ".npy")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -70,7 +70,7 @@ def holds_a_run(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return any(Path(name).name == RECORD for name in archive.namelist())
-    except (OSError, zipfile.BadZipFile):
+    except DAMAGE:
         return True  # `load_run` says what is wrong with it
 
 

@@ -23,15 +23,16 @@ APP = [sys.executable, "-m", "shepherdabm", "app", "--no-open"]
 
 
 @contextmanager
-def serving(command=APP, **popen):
+def serving(command=APP, port=None, **popen):
     """Yields the address and the process."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    if port is None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen([*command, "--port", str(port)], **popen) as server:
         try:
-            for _ in range(2000):
+            for _ in range(6000):
                 assert server.poll() is None, "the server has stopped"
                 with suppress(OSError), direct.open(f"{url}/readyz", timeout=30):
                     break

@@ -1,6 +1,7 @@
 const SPEEDS = [2, 5, 15, 30, 60, 120, 300, 1000]; // steps a second
 const IN_FLIGHT = 2; // requests that may be unanswered: enough to hide the round trip
 const GUTTER = 76; // pixels for the ribbons' names
+const KEEPS_KEYS = ".bench [role=slider], .bench .v-select:not(.v-select--is-menu-active) input";
 
 function paintTimeline(canvas, view) {
   const [pen, width, height] = surface(canvas);
@@ -36,8 +37,19 @@ function render({ model, el }) {
   let finished = false; // it stopped because the run ended, so a new run plays at once
   let [playing, owed, then, waiting, wanted] = [true, 0, 0, 0, null];
   const ask = (message) => (waiting++, model.send({ ...message, answer: true }));
-  const answered = () => (waiting = Math.max(waiting - 1, 0));
+  const answered = ({ pause }) => (pause ? setPlaying(false) : (waiting = Math.max(waiting - 1, 0)));
   model.on("msg:custom", answered);
+  const listening = new AbortController();
+  const listen = (type, act) => document.addEventListener(type, act, { signal: listening.signal, capture: true });
+  listen("shepherdabm-reconnected", () => (waiting = 0)); // the answers were lost with the socket
+  listen("shepherdabm-pause", () => setPlaying(false));
+  // A control that was used with the pointer gives the keys back. One reached by Tab keeps them.
+  const release = () => document.activeElement?.matches(KEEPS_KEYS) && document.activeElement.blur();
+  let pointing = false;
+  listen("pointerdown", () => (pointing = true));
+  listen("keydown", () => (pointing = false));
+  for (const type of ["pointerup", "click"]) listen(type, () => pointing && setTimeout(release));
+  listen("change", ({ target }) => pointing && target.matches(".bench select:not(dialog *)") && target.blur());
 
   const play = h("button.primary", { title: "Play or pause (Space)" });
   const setPlaying = (value) => {
@@ -51,6 +63,7 @@ function render({ model, el }) {
   };
   const seek = (frame) => (setPlaying(false), (wanted = frame));
   const move = (steps) => (setPlaying(false), ask({ do: "advance", steps }));
+  const moveByKey = (event, by) => event.repeat && waiting ? null : move(event.shiftKey ? 20 * by : by);
   const back = h("button", { textContent: "Back", title: "One step back (←)", onclick: () => move(-1) });
   const step = h("button", { textContent: "Step", title: "One step on (→)", onclick: () => move(1) });
   const reset = h("button", { textContent: "Reset", title: "Start this run again, without your changes (Shift+R)" });
@@ -67,13 +80,14 @@ function render({ model, el }) {
     seek(Math.round(((event.offsetX - GUTTER) / (canvas.clientWidth - GUTTER - 6)) * view().span));
   };
   const buttons = h("div.transport", {}, play, back, step, reset, speed, h("span.gap"), clock);
-  el.append(h("div.player", {}, buttons, canvas, key));
-  setPlaying(true);
+  const root = el.appendChild(h("div.player", {}, buttons, canvas, key));
+  root.addEventListener("set-playing", ({ detail }) => (setPlaying(detail.playing), (speed.value = detail.speed ?? speed.value)));
+  setPlaying(model.get("autoplay"));
 
-  const stopKeys = onKeys({
+  const stopKeys = onKeys(el, {
     " ": play,
-    ArrowLeft: (event) => move(event.shiftKey ? -20 : -1),
-    ArrowRight: (event) => move(event.shiftKey ? 20 : 1),
+    ArrowLeft: (event) => moveByKey(event, -1),
+    ArrowRight: (event) => moveByKey(event, 1),
     Home: () => seek(0),
     End: () => seek(view().last),
     r: (event) => event.shiftKey && reset.click(),
@@ -83,6 +97,8 @@ function render({ model, el }) {
   let [stale, run] = [true, view().run];
   const stopFollowing = follow(model, canvas, () => (stale = true));
   const stopTicking = everyFrame((now) => {
+    if (view().rebuilding) setPlaying(false);
+    if (view().rebuilding && waiting === 0) ask({ do: "rebuild" });
     if (wanted !== null && waiting === 0) ask({ do: "seek", frame: wanted }), (wanted = null);
     if (playing && view().ended && waiting === 0) setPlaying(false), (finished = true);
     if (view().run !== run && finished) setPlaying(true);
@@ -106,6 +122,7 @@ function render({ model, el }) {
   });
   return () => {
     model.off("msg:custom", answered);
+    listening.abort();
     [stopKeys, stopFollowing, stopTicking].forEach((stop) => stop());
   };
 }

@@ -1,0 +1,41 @@
+"""Gives a recording a World, without which the observer names no types."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from shepherdabm.core.layout import Layout
+from shepherdabm.core.layouts import as_layout
+from shepherdabm.core.tracks import Tracks
+from shepherdabm.recognition.worlds import fit_world
+
+FITTED = "fitted"  # in place of a layout
+STRAY = 1.0  # metres beyond a wall at which a recorded position is still taken as beside it
+
+
+def in_world(tracks: Tracks, world: Any) -> Tracks:
+    """`world` is "fitted", or any layout. The notes say what was assumed."""
+    return _in_fitted_world(tracks) if world == FITTED else _in_layout(tracks, as_layout(world))
+
+
+def _in_fitted_world(tracks: Tracks) -> Tracks:
+    world, reason = fit_world([tracks])
+    outcome = (
+        "These constants were fitted to the whole recording, so early labels rest on later frames."
+        if world
+        else "It is observed without a World, so no types are named."
+    )
+    return replace(tracks, world=world, notes=(*tracks.notes, reason, outcome))
+
+
+def _in_layout(tracks: Tracks, layout: Layout) -> Tracks:
+    world, sheep = layout.world(), tracks.points()[0]
+    notes = [*tracks.notes, f"Assumed the layout {layout.name}, and the model's constants."]
+    outside = 1 - world.ground.clear(sheep[~np.isnan(sheep)], -STRAY).mean()
+    if outside >= 0.01:
+        notes.append(
+            f"{outside:.0%} of the sheep's positions are outside its fence or inside an obstacle; "
+            "the tracks and the layout must have the same origin."
+        )
+    return replace(tracks, world=world, notes=tuple(notes))
