@@ -1,3 +1,4 @@
+from .app.notebook import show as show
 from .core.checks import Choice as Choice
 from .core.checks import InputError as InputError
 from .core.checks import Range as Range

@@ -14,8 +14,7 @@ WELCOME = (
     "A dog herds sheep of hidden types, and an observer that sees only positions works out what "
     "is going on. Click a sheep, drag its dog repulsion, and watch the observer notice."
 )
-STYLE = (STATIC / "page.css").read_text("utf-8")
-DIALOGS = (STATIC / "dialogs.css").read_text("utf-8")
+STYLE = "".join((STATIC / f"{name}.css").read_text("utf-8") for name in ("page", "dialogs", "tray"))
 
 
 @solara.component
@@ -41,7 +40,6 @@ def Page() -> None:
 
 @solara.component
 def Bench(controller: Controller) -> None:
-    solara.Style(DIALOGS)
     with solara.Div(classes=["bench"]):
         with v.Html(tag="header"):
             v.Html(tag="h1", children=["shepherdabm"])

@@ -1,7 +1,7 @@
 """Other dogs on the seed of a live run. They move a slice at a time, so the page never waits."""
 
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from shepherdabm.core.checks import Choice
 from shepherdabm.core.truth import Change
@@ -18,13 +18,21 @@ def possible_rivals() -> list[str]:
     return [name for name, cls in DOG_TYPES.items() if not issubclass(cls, ByHand)]
 
 
+class Task(NamedTuple):
+    """All that decides a run, apart from its dog."""
+
+    model_class: type[ShepherdModel]
+    keywords: dict[str, Any]
+    changes: list[Change]
+
+
 class Rival:
     """One dog's run. Whatever goes wrong in it ends that run alone."""
 
-    def __init__(self, dog: str, keywords: dict[str, Any], changes: list[Change]) -> None:
+    def __init__(self, dog: str, task: Task) -> None:
         self.dog, self.failure = dog, ""
         self.model: ShepherdModel | None = None  # until its first turn
-        self._keywords, self._changes = keywords, changes
+        self._task = task
 
     @property
     def running(self) -> bool:
@@ -33,8 +41,8 @@ class Rival:
     def step(self) -> None:
         try:
             if self.model is None:
-                self.model = ShepherdModel(**self._keywords | {"dog": self.dog})
-                self.model.schedule_changes(self._changes)
+                self.model = self._task.model_class(**self._task.keywords | {"dog": self.dog})
+                self.model.schedule_changes(self._task.changes)
             self.model.step()
         except Exception as error:  # a user's own dog may raise anything
             self.failure = explain(error)
@@ -45,7 +53,7 @@ class Race:
 
     def __init__(self) -> None:
         self.entered = list(USUAL)
-        self._task: tuple[dict[str, Any], list[Change]] = {}, []
+        self._task: Task | None = None
         self._rivals: dict[str, Rival] = {}
 
     def enter(self, dog: str) -> None:
@@ -57,10 +65,10 @@ class Race:
 
     def rivals(self, model: ShepherdModel) -> list[Rival]:
         """They start again only if their task has changed, so a second try by hand keeps them."""
-        if (task := (_keywords(model), _shared_changes(model))) != self._task:
+        if (task := Task(type(model), _keywords(model), _shared_changes(model))) != self._task:
             self._task, self._rivals = task, {}
         dogs = [dog for dog in self.entered if dog != write_team(model.setup.team)]
-        return [self._rivals.setdefault(dog, Rival(dog, *task)) for dog in dogs]
+        return [self._rivals.setdefault(dog, Rival(dog, task)) for dog in dogs]
 
     def advance(self, model: ShepherdModel, seconds: float = SLICE) -> None:
         """They step in turn, at least once each."""

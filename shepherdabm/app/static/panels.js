@@ -26,7 +26,7 @@ function render({ model, el }) {
   const root = h("div.panels", {}, summary, h("nav", { role: "tablist" }, ...buttons), ...Object.values(tabs).map(({ node }) => node));
   el.append(root);
 
-  const stopKeys = onKeys({ n: () => model.send({ do: "select", by: 1 }), p: () => model.send({ do: "select", by: -1 }) });
+  const stopKeys = onKeys(el, { n: () => model.send({ do: "select", by: 1 }), p: () => model.send({ do: "select", by: -1 }) });
   const stopFollowing = follow(model, root, (view) => {
     const texts = { situation, truth, why, flock, accuracy };
     for (const key in texts) setText(texts[key], view.summary[key]);

@@ -9,6 +9,7 @@
  *   release(point)       that pointer has lifted; null if it was cancelled or a pinch began
  *   hover(point, event)  a pointer moves with no button down; may return a CSS cursor
  *   paint(pen, view)     draws over the animals, with `camera.toScreen`
+ *   box()                [left, bottom, right, top] for the camera to frame in place of the run
  *   stop()               cleans up
  */
 const FIELD_TOOLS = [];

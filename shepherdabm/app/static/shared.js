@@ -119,8 +119,11 @@ function everyFrame(tick) {
 }
 
 /** Press a button, or call a function, for each key that is not typed into a control. */
-function onKeys(actions) {
+function onKeys(node, actions) {
   const press = (event) => {
+    // In a notebook, keys that are pressed outside this page are for the notebook.
+    const scope = node.closest(".shepherdabm-inline") ?? node.closest(".bench")?.ownerDocument;
+    if (!scope?.contains(event.target)) return;
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     const typing = event.target.closest("input:not([readonly]), textarea, .menuable__content__active");
     const sliding = event.target.closest("[role=slider], select, input") && event.key.length > 1;
