@@ -179,7 +179,7 @@ function render({ model, el }) {
   document.querySelector("meta[name=viewport]")?.setAttribute("content", "width=device-width, initial-scale=1");
 
   const repaint = () => (stale = true);
-  const tools = FIELD_TOOLS.map((make) => make({ model, root, bar, camera, repaint }));
+  const tools = FIELD_TOOLS.flatMap((make) => make({ model, root, bar, camera, repaint }));
   handlePointers(canvas, camera, {
     tools,
     sheepAt: (event) => nearestTo(event, places.slice(0, view?.n_sheep)),

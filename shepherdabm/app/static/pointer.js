@@ -1,5 +1,5 @@
 /**
- * Tools that work on the field. A file that is loaded before field.js adds one with
+ * Tools that work on the field. A file that is loaded before field.js adds one, or a list, with
  * `FIELD_TOOLS.push(({ model, root, bar, camera, repaint }) => tool)`, where `root` is the field's
  * element and `bar` its row of buttons. Points are [x, y] on the field, and each of a tool's
  * methods is optional:
