@@ -14,7 +14,7 @@ from shepherdabm.herding import Dog, ShepherdModel
 from shepherdabm.herding.dog import keyword
 from shepherdabm.herding.team import read_team
 
-# The page's rules are kept from the rest of the notebook, and go by the cell's width.
+# The page's rules stay out of the rest of the notebook, and go by the cell's width.
 NESTED = STYLE.replace(":root", "&").replace("@media (max-width", "@container (max-width")
 INLINE_STYLE = f"""
 .shepherdabm-inline {{

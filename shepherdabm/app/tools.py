@@ -30,11 +30,14 @@ class Tools:
 
     def show(self) -> None:
         model, field = self.session.model, self.field
-        if self.drawing and not self.sketch.edited:
+        if self.drawing and not self.sketch.edited:  # until then it follows the run
             self.sketch = Sketch(self._layout())
+        if self._hands() and not field.by_hand:  # however that dog came to be chosen
+            self.comparing = True
+        racing = self.comparing and not self.session.rebuilding
         with field.hold_sync():
             field.by_hand, field.steerable = bool(self._hands()), self._steerable()
-            field.race = race_view(self.race, model) if self.comparing and model else {}
+            field.race = race_view(self.race, model) if racing and model else {}
             field.sketch = sketch_view(self.sketch) if self.drawing else {}
 
     def obey(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
@@ -42,7 +45,7 @@ class Tools:
         match message:
             case {"tool": "steer", "x": x, "y": y}:
                 self._steer(x, y)
-            case {"tool": "race"} if model and self.comparing and not self.session.rebuilding:
+            case {"tool": "race"} if model and self.field.race:
                 self.race.advance(model)
                 self.show()
             case {"tool": "hand", "on": bool(on)}:
@@ -57,7 +60,8 @@ class Tools:
             case {"tool": "withdraw", "dog": str(dog)}:
                 self.race.withdraw(dog)
             case {"tool": "draw", "on": bool(on)}:
-                self.drawing = on
+                with self.acting(""):
+                    self.drawing = on
             case {"tool": "use"} if self.drawing:
                 self._use_sketch()
             case {"tool": "edit"} if self.drawing:
@@ -88,7 +92,7 @@ class Tools:
             if on and session.options["dog"] != ByHand.__name__:
                 self._team = {name: session.options[name] for name in self._team}
             session.restart(**{"dog": ByHand.__name__, "n_dogs": 1} if on else self._team)
-            self.comparing, self.drawing = self.comparing or on, False
+            self.drawing = False
 
     def _steer(self, x: Any, y: Any) -> None:
         """An order that comes just after the run has ended is no mistake of the user's."""

@@ -21,7 +21,7 @@ function drawingTool({ model, root, camera }, { setPlaying }) {
     setPlaying(false);
     model.send({ tool: "draw", on: !active() });
   });
-  const hint = h("span.hint", {}, "Drag the pen. Drag elsewhere to add a wall, and click one to remove it.");
+  const hint = h("span.hint", {}, "Drag the green pen. Drag elsewhere to add a wall, and click a wall to remove it.");
 
   const input = h("input", { type: "file", accept: ".geojson,.json" });
   input.onchange = async () => {

@@ -6,7 +6,7 @@ function handTool({ model, camera, repaint }, { setPlaying }) {
   const active = () => model.get("by_hand") && !model.get("sketch").box;
   const button = h("button", { textContent: "Herd by hand" });
   button.onclick = () => (setPlaying(false), model.send({ tool: "hand", on: !model.get("by_hand") }));
-  const hint = h("span.hint", {}, "Press or drag on the field, and the dog runs there.");
+  const hint = h("span.hint", {}, "Press or drag where the dog should run.");
 
   let [run, wanted, sentAt] = [null, null, 0];
   const send = () => {
@@ -36,7 +36,7 @@ function handTool({ model, camera, repaint }, { setPlaying }) {
       if (active() && view.run !== run) {
         // A camera that followed the flock would slide the ground from under the pointer.
         Object.assign(camera, { mode: "field", zoom: 1, scale: 0 });
-        if (view.frame === 0) setPlaying(false, HAND_SPEED);
+        setPlaying(false, HAND_SPEED);
         run = view.run;
         repaint();
       }
