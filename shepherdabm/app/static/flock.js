@@ -6,7 +6,8 @@ const SMALL = "10px Roboto, sans-serif";
 /** The sheep's ids over their columns: upright if they fit, else on end, and only as many as fit. */
 function paintIds(pen, ids, each, bottom, onEnd) {
   Object.assign(pen, { fillStyle: MUTED, font: SMALL, textAlign: onEnd ? "left" : "center" });
-  for (let i = 0; i < ids.length; i += Math.ceil((LINE - 2) / each)) {
+  const every = each >= 8 ? 1 : [2, 5, 10, 20, 50, 100, 200, 500, 1000].find((n) => n * each >= 12) ?? ids.length;
+  for (let i = 0; i < ids.length; i += every) {
     pen.save();
     pen.translate(NAMES_WIDTH + (i + 0.5) * each, bottom - (onEnd ? 2 : 6));
     if (onEnd) pen.rotate(-Math.PI / 2);

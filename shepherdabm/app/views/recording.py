@@ -33,7 +33,7 @@ def fitted_traits(session: Session, sheep: int) -> View:
             withheld.append(trait.replace("_", " "))
     if not rows:
         return {
-            "note": "The whole recording is too little to show any trait of this animal. "
+            "note": "No trait of this animal can be shown, even from the whole recording. "
             "shepherdabm fit can pool several recordings.",
             "rows": [],
         }
