@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from shepherdabm import ByHand, Dog, InputError, ShepherdModel, repeat_run, save_run
+from shepherdabm.app import links
+from shepherdabm.app.controller import Controller
 from shepherdabm.app.race import Race
+from shepherdabm.app.session import Session
 from shepherdabm.app.views.tools import race_view
 from shepherdabm.herding.dog import DOG_TYPES
 
@@ -113,3 +116,27 @@ def test_a_users_dog_keeps_its_own_values_and_fails_alone():
     assert race.rivals(model)[1].model.dog.speed == 3
     with pytest.raises(InputError, match="dog must be one of"):
         race.enter("ByHand")
+
+
+def test_the_page_logs_few_orders_checks_them_and_brings_them_back():
+    controller = Controller(n_sheep=4)
+    session = controller.session
+
+    def send(**message):
+        controller.field._handle_custom_msg(message, [])
+
+    send(tool="draw", on=True)
+    send(tool="edit", edit="add wall", to=[30, 260], **{"from": [30, 230]})
+    send(tool="use")
+    send(tool="hand", on=True)
+    for tremor in (0, 0.1, -0.1):
+        send(tool="steer", x=60 + tremor, y=240)
+        session.advance(10)
+    assert len(session.model.log.script) == 3 and not controller.refused
+    send(tool="steer", x=float("inf"), y=0)
+    assert "the pointer must be a number" in controller.message.value[0]
+
+    links.restore(again := Session(), links.describe(session))
+    again.rebuild(seconds=1e9)
+    assert len(again.model.layout.obstacles) == 1
+    assert np.array_equal(again.model.tracks.dog, session.model.tracks.dog)

@@ -105,6 +105,7 @@ class Controller:
 
     def _obey(self, widget: Any, message: dict[str, Any], buffers: list[memoryview]) -> None:
         with self._explaining():
+            self.session.follow_model()
             if widget is self.files:
                 self.transfers.obey(message, buffers)
             else:
@@ -133,6 +134,8 @@ class Controller:
                 self.restart("")
             case {"do": "reset"}:
                 session.seek(0)
+            case {"do": "refresh"}:  # on pausing; an agent's own code may have set a parameter
+                self.revision.value += 1
             case {"do": "colour", "by": str(by)}:
                 session.colour_by = by
             case {"do": "older"}:
@@ -164,8 +167,9 @@ class Controller:
         try:
             links.restore(self.session, link)
         except InputError as error:
-            self.player.send({"pause": True})  # so the browser keeps what it has
-            self.say(f"That run cannot be reopened: {error}.", refusal=True)
+            self.player.send({"pause": True})
+            self.keeper.send({"refused": True})
+            self.say(f"That run cannot be reopened: {error!s:.400}.", refusal=True)
         else:
             self.say("Bringing the run back. Reset stops this.")
 

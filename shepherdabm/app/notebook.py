@@ -3,7 +3,6 @@
 from typing import Any
 
 import solara
-from IPython.display import display
 
 from shepherdabm.app.controller import Controller
 from shepherdabm.app.page import STYLE, Bench
@@ -39,7 +38,9 @@ def show(model: ShepherdModel | None = None) -> "InlinePage":
         raise InputError("the page shows what the observer sees, and this run has observed=False")
     controller = Controller(Session() if model is None else OwnSession(model))
     controller.player.autoplay = False
-    display(Inline(controller))
+    # Solara would wrap a bare component in a layout of its own, which reports to its makers.
+    widget, _ = solara.render(Inline(controller), handle_error=False)
+    solara.display(widget)
     return InlinePage(controller.session)
 
 

@@ -130,8 +130,6 @@ class Session:
 
     def advance(self, steps: int, *, playing: bool = False) -> None:
         """Move through what has happened, and simulate beyond it."""
-        if self.model and self.model.tick != self.last:  # a notebook's cell has stepped it
-            self._catch_up()
         wanted, deadline = self.frame + steps, perf_counter() + (PATIENCE if playing else inf)
         while (
             self.model and self.model.running and self.last < wanted and perf_counter() < deadline
@@ -189,8 +187,14 @@ class Session:
         kinds = self.analysis.recogniser.kinds
         return self.truth.mislabelled(self.moment.kinds, self.frame, kinds).tolist()
 
+    def follow_model(self) -> None:
+        """In a notebook, a cell may have stepped it."""
+        if self.model and self.model.tick != self._tick_seen:
+            self._catch_up()
+
     def _catch_up(self) -> None:
         if self.model:
+            self._tick_seen: int = self.model.tick
             self.analysis = self.model.observer.analysis
             if self.settings.eta != self.model.eta:
                 self.settings = replace(self.settings, eta=self.model.eta)
