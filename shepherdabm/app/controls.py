@@ -118,8 +118,8 @@ def RunControls(controller: Controller, revision: int) -> None:
             session.set_window(number(text))
         return not controller.refused
 
-    def entry(label: str, value: Any, act: Callable[[str], bool], **more: Any) -> None:
-        Entry(label, str(value), act, partial(controller.say, ""), **more)
+    def entry(label: str, value: Any, act: Callable[[str], bool], **more: Any) -> Any:
+        return Entry(label, str(value), act, partial(controller.say, ""), **more)
 
     def number_entry(label: str, name: str, words: str) -> None:
         value = getattr(model, name) if model else ""
@@ -137,7 +137,7 @@ def RunControls(controller: Controller, revision: int) -> None:
         as_typed if own else "",
         lambda text: restart("scenario", "mix", text or "S4"),
         placeholder="classic:80, timid(2.5, 1, 2.5, 1):20",
-    )
+    ).key(f"mix {mix}")  # what was typed goes once another flock is chosen
     with solara.Div(classes=["three"]):
         number_entry("Flock size", "n_sheep", "flock size")
         number_entry("Seed", "run_seed", "seed")

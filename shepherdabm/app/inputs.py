@@ -38,15 +38,15 @@ def choose(
 def Slider(scale: Scale, values: list[float], act: Callable[[float], Any], disabled: bool) -> None:
     """`values` are those of all whom it acts on. If they differ, it stands at their mean."""
     low, high = min(values, default=scale.low), max(values, default=scale.low)
-    place, shown, tip = low, f"{low:.2f}" if values else "–", scale.tip
+    place = _notch(max(fmean(values or [0]), scale.low))
+    shown, tip = f"{low:.2f}" if values else "–", scale.tip
     if low != high:
-        place, shown = fmean(values), "varies"
-        tip = f"{tip}. They now have from {low:.2f} to {high:.2f}"
+        shown, tip = "varies", f"{tip}. They now have from {low:.2f} to {high:.2f}"
     end = solara.use_ref(scale.high)
-    end.current = max(end.current, high)  # it never shrinks under the pointer
+    end.current = max(end.current, _notch(high))  # it never shrinks under the pointer
 
     def moved(new: float) -> None:
-        if abs(new - place) > STEP / 2 + 1e-9:  # the slider also reports its own rounding
+        if new != place:
             act(new)
 
     with solara.Div(classes=["slider"], attributes={"title": tip}):
@@ -54,7 +54,7 @@ def Slider(scale: Scale, values: list[float], act: Callable[[float], Any], disab
         v.Slider(
             v_model=place,
             on_v_model=moved,
-            min=min(scale.low, low),
+            min=scale.low,
             max=end.current,
             step=STEP,
             dense=True,
@@ -63,6 +63,11 @@ def Slider(scale: Scale, values: list[float], act: Callable[[float], Any], disab
             attributes={"aria-label": scale.words},
         )
         solara.Text(shown, classes=["value", "varies"] if low != high else ["value"])
+
+
+def _notch(value: float) -> float:
+    """A slider that is put between two notches moves to one, and reports it as the user's move."""
+    return round(round(value / STEP) * STEP, 2)
 
 
 @solara.component

@@ -68,6 +68,7 @@ class Opening:
     def preview(self) -> dict[str, Any]:
         """What the dialog shows. Options that are set or in question come before the rest."""
         asked = {flag.replace("-", "_") for flag in FLAG.findall(self.problem)}
+        asked |= {name for name in self.choices if f"“{_label(name)}”" in self.problem}
         tracks = self.run.tracks if self.run else None
         return {
             "title": files.title(self.uploads),

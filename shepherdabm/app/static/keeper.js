@@ -41,9 +41,10 @@ function render({ model, el }) {
   document.body.append(notice);
 
   let asked = null; // a description that the server has not answered yet
-  const keep = () => asked === null && stored(model.get("link"));
+  let held = false; // one was refused, and stays for another try until the user goes on
+  const keep = () => asked === null && !held && stored(model.get("link"));
   const restore = (link) => {
-    asked = link;
+    [asked, held] = [link, false];
     model.send({ do: "restore", link: link.slice(0, MAX_LETTERS + 1), answer: true });
   };
   const followLink = () => {
@@ -52,20 +53,22 @@ function render({ model, el }) {
     history.replaceState(history.state, "", location.pathname + location.search); // or a reload would go back to it
     return true;
   };
-  const answered = () => (asked = null);
+  const answered = ({ refused }) => (refused ? (held = true) : (asked = null));
+  const listening = new AbortController();
+  const listen = (type, act) => window.addEventListener(type, act, { signal: listening.signal, capture: true });
   const askAgain = () => asked !== null && restore(asked);
   model.on("change:link", keep);
   model.on("msg:custom", answered);
-  window.addEventListener("hashchange", followLink);
-  document.addEventListener("shepherdabm-reconnected", askAgain);
+  listen("hashchange", followLink);
+  listen("shepherdabm-reconnected", askAgain);
+  for (const type of ["pointerdown", "keydown"]) listen(type, () => (held = false));
   if (!followLink()) stored() === null ? keep() : restore(stored());
 
   const stopWatching = watchConnection(notice, () => model.get("link") !== "");
   return () => {
     model.off("change:link", keep);
     model.off("msg:custom", answered);
-    window.removeEventListener("hashchange", followLink);
-    document.removeEventListener("shepherdabm-reconnected", askAgain);
+    listening.abort();
     stopWatching();
     notice.remove();
   };

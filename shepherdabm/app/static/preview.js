@@ -1,6 +1,6 @@
 const DOG_PATH = "#b00020";
 
-/** Each animal's path, named at its end, so that the dog can be told from the flock. */
+/** Each animal's path, named at its start, so that the dog can be told from the flock. */
 function paintPaths(canvas, paths) {
   const [pen, width, height] = surface(canvas);
   const size = Math.min(width, height) - 24;
@@ -9,7 +9,7 @@ function paintPaths(canvas, paths) {
     pen.beginPath();
     points.forEach((point) => pen.lineTo(...place(point)));
     outline(pen, dog ? DOG_PATH : `${MUTED}70`, dog ? 2 : 1);
-    const [x, y] = place(points.at(-1));
+    const [x, y] = place(points[0]);
     Object.assign(pen, { fillStyle: dog ? DOG_PATH : INK, textAlign: x > width / 2 ? "right" : "left" });
     if (dog || paths.length <= 25) pen.fillText(name, x, y - 6, width / 2);
   }
@@ -43,9 +43,9 @@ function previewDialog(ask) {
   let rows = new Map();
 
   function paint(view) {
+    if (!view.title || !node.open) rows.forEach((row) => row.node.remove());
     if (!view.title) return node.close();
     if (!node.open) {
-      rows.forEach((row) => row.node.remove());
       rows = new Map(view.options.map((option) => [option.name, optionRow(option, ask)]));
       more.append(...[...rows.values()].map((row) => row.node));
       [more.open, animals.key] = [false, null];
