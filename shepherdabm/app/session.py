@@ -33,6 +33,7 @@ class Session:
 
     model: ShepherdModel | None  # None while a file is replayed
     saved: SavedRun
+    rebuilding: tuple[int, int] | None  # the last step and the frame that `rebuild` is to reach
 
     def __init__(self, model: ShepherdModel | None = None, **options: Any) -> None:
         """It begins with a new run, or else at the newest step of `model`."""
@@ -104,7 +105,7 @@ class Session:
         self.settings, self.totals = analysis.settings, RunningTotals(analysis)
         self.run, self.frame = self.run + 1, 0
         self.selected: int | None = None
-        self.rebuilding: tuple[int, int] | None = None  # the last step and the frame to reach
+        self.rebuilding = None
         self.whole, self.log_pages = WholeRecording(analysis, saved.tracks), 1
         if self.colour_by not in self.colourings():
             self.colour_by = self.colourings()[0]

@@ -9,7 +9,6 @@ from user import FIELD, button
 from shepherdabm import load_run, repeat_run, save_run
 
 
-
 @pytest.fixture
 def page(open_page):
     return open_page()
