@@ -41,7 +41,7 @@ class Rival:
     def step(self) -> None:
         try:
             if self.model is None:
-                self.model = self._task.model_class(**self._task.keywords | {"dog": self.dog})
+                self.model = self._task.model_class(dog=self.dog, **self._task.keywords)
                 self.model.schedule_changes(self._task.changes)
             self.model.step()
         except Exception as error:  # a user's own dog may raise anything
@@ -87,8 +87,8 @@ def _keywords(model: ShepherdModel) -> dict[str, Any]:
     # A dog may ask the observer, whose belief rests on these.
     seeing = ("window", "overlap", "estimator", "body_radius", "recogniser")
     settings = {name: getattr(setup.settings, name) for name in seeing}
-    unwatched = {"dog": None, "observed": False}
-    return vars(setup.parameters) | setup.weights | known | settings | unwatched
+    given = {name: value for name, value in vars(setup.parameters).items() if name != "dog"}
+    return given | setup.weights | known | settings | {"observed": False}
 
 
 def _shared_changes(model: ShepherdModel) -> list[Change]:
