@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from shepherdabm.core.checks import Choice
 from shepherdabm.core.truth import Change
-from shepherdabm.core.user_code import explain
 from shepherdabm.herding import ByHand, Dog, ShepherdModel
 from shepherdabm.herding.dog import DOG_TYPES
 from shepherdabm.herding.team import write_team
@@ -45,7 +44,7 @@ class Rival:
                 self.model.schedule_changes(self._task.changes)
             self.model.step()
         except Exception as error:  # a user's own dog may raise anything
-            self.failure = explain(error)
+            self.failure = f"{type(error).__name__}: {error}"
 
 
 class Race:
