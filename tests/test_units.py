@@ -1,6 +1,5 @@
 """Labels follow the recording's units, and claim none that it does not state."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -101,7 +100,6 @@ def test_the_command_and_its_files_keep_the_units(command, tmp_path, header, uni
     page = (out / "report.html").read_text("utf-8")
     assert "<td>{}/{}</td>".format(*units) in page and "/step" not in page
     assert load_run(out).tracks.units == units
-
 
 
 def test_the_page_changes_its_units_with_the_run():

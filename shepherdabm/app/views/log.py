@@ -85,9 +85,8 @@ def _whom(session: Session, truth: Truth, targets: Sequence[Any]) -> str:
         if len(targets) > 1:
             return f"{len(targets)} dogs"
         return f"the {targets[0]}" if targets[0] in ("dog", OBSERVER) else targets[0]
-    kind = truth.birth_kinds[targets[0]]
-    born_so = [sheep for sheep, born in enumerate(truth.birth_kinds) if born == kind]
-    if len(targets) > 1 and sorted(targets) == born_so:
+    kind, *others = {truth.birth_kinds[sheep] for sheep in targets}
+    if not others and 1 < len(targets) == truth.birth_kinds.count(kind):
         return f"every {describe(kind)}"
     return _sheep(session, targets)
 

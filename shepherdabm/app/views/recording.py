@@ -56,8 +56,9 @@ def _trait(fit: RuleFit, own: Any, trait: str) -> View:
     verdict = f"; clearly {side} the flock" if apart["differs"] else ""
     columns = [f"{trait}_low", trait, f"{trait}_high"]
     unit = "" if flock["unit"] == "share" else f" ({flock['unit']})"
+    low, value, high = own[columns]
     limit = fit.traits[columns].abs().max(axis=None)
-    return _interval(trait.replace("_", " "), *own[columns], limit) | {
+    return _interval(trait.replace("_", " "), low, value, high, limit) | {
         "hint": f"{MEANINGS[trait]}{unit}{verdict}",
         "differs": bool(apart["differs"]),
     }
