@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pandas as pd
 import pytest
+from distributed import Client
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
@@ -100,6 +101,7 @@ def test_a_full_disk_leaves_whole_rows(command, tmp_path, whole):
     assert (tmp_path / "runs.csv").read_bytes() == whole
 
 
+@pytest.mark.slow
 @POSIX
 def test_a_dask_cluster_that_loses_a_worker(tmp_path, whole):
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -119,6 +121,8 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path, whole):
 
         dask("scheduler", "--port", port)
         workers = [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        with Client(address, timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=120)
         with launch("sweep", "--scheduler", address, cwd=tmp_path) as process:
             wait_for_rows(process, tmp_path / "sweep", 12)
             workers[0].kill()

@@ -74,8 +74,12 @@ def test_ctrl_c_while_the_workers_load(tmp_path):
 @pytest.mark.parametrize(
     "fit",
     [
-        lambda *rows: fitting.fit_network(("a", "b", "c"), *rows, hidden=(4,), epochs=2, progress=False),
-        lambda *rows: fitting.fit_classifier(("a", "b", "c"), *rows, MLPClassifier((4,), max_iter=2)),
+        lambda *rows: fitting.fit_network(
+            ("a", "b", "c"), *rows, hidden=(4,), epochs=2, progress=False
+        ),
+        lambda *rows: fitting.fit_classifier(
+            ("a", "b", "c"), *rows, MLPClassifier((4,), max_iter=2)
+        ),
     ],
     ids=["built-in", "own"],
 )
