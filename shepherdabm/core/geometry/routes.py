@@ -22,7 +22,7 @@ class Routes:
         self._walls = np.array([wall, other]).conj()
         grazes = self._grazed_from(corners[:, None])
         i, j = np.nonzero(np.triu(grazes & grazes.T, 1))
-        i, j = np.compress(self.sees(corners[i], corners[j]), [i, j], axis=1)
+        i, j = np.compress(self.sees(corners[i], corners[j]), [i, j], axis=1).astype(np.int32)
         graph = coo_array((np.abs(corners[i] - corners[j]), (i, j)), (len(corners),) * 2)
         self._between = csgraph.shortest_path(graph.tocsr(), "D", directed=False)  # (K, K)
 
