@@ -23,6 +23,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", PAGES[page].read_text("utf-8"), re.S)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", sorted(page for page in PAGES if blocks(page, "python")))
 def test_the_examples_run_as_a_script(page, tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")

@@ -41,9 +41,9 @@ def farm_features(place=np.array):
     return [
         feature("Polygon", [place(ring(FARM["fence"]))], role="fence"),
         feature("MultiPolygon", [[place(ring(FARM["obstacles"][0]))]], role="obstacle"),
-        feature("Point", place([FARM["goal"]])[0], role="pen", radius=15),
+        feature("Point", place([FARM["goal"]] * 2)[0], role="pen", radius=15),
         feature("Polygon", [place(ring(FARM["sheep_start"]))], role="sheep_start"),
-        feature("Point", place([FARM["dog_start"]])[0], role="dog_start"),
+        feature("Point", place([FARM["dog_start"]] * 2)[0], role="dog_start"),
     ]
 
 

@@ -11,6 +11,7 @@ from shepherdabm.training import examples
 TIMID = "timid(2.5, 1, 2.5, 1)"
 
 
+@pytest.mark.slow
 def test_a_recogniser_for_ones_own_type_and_window(command, simulate, tmp_path):
     file = tmp_path / "mine.json"
     assert command("train", "--types", TIMID, "--window", 30, "--runs", 40, "--out", file)[0] == 0
@@ -37,6 +38,7 @@ def test_a_recogniser_for_ones_own_type_and_window(command, simulate, tmp_path):
     assert scores.shares()["type_accuracy"] > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classifier", "features", "floor"),
     [(DecisionTreeClassifier(random_state=0), "markers", 0.25), (RidgeClassifier(), "all", 0.7)],

@@ -133,7 +133,7 @@ def test_a_scheduler_without_the_package(dask):
 
 def test_a_cluster_needs_workers_of_this_version(dask, monkeypatch):
     address = start_scheduler(dask)
-    monkeypatch.setattr(clusters, "WAIT_SECONDS", 1)
+    monkeypatch.setattr(clusters, "WAIT_SECONDS", 4)
     with pytest.raises(InputError, match="no workers"), cluster(address):
         pass
 

@@ -34,14 +34,15 @@ def in_parallel(
     n_workers: int | None = None,
 ) -> Iterator[Result]:
     """`map(job, cases)`, in order, by default on every core. One worker is this process."""
+    shown = tqdm(cases, title, leave=False, disable=not progress)
     if n_workers == 1:
-        yield from map(job, tqdm(cases, title, leave=False, disable=not progress))
+        yield from map(job, shown)
         return
-    with _pool(n_workers) as pool:
+    with shown, _pool(n_workers) as pool:
         try:
             # Not `pool.map`: it cancels what is left, on which loky's shutdown can trip.
             futures = deque(pool.submit(job, case) for case in cases)
-            for _ in tqdm(cases, title, leave=False, disable=not progress):
+            for _ in shown:
                 yield futures.popleft().result()
         except BrokenExecutor as error:
             raise ChildProcessError("a worker process died, perhaps for lack of memory") from error
