@@ -30,8 +30,10 @@ from shepherdabm.core.reading import Reading
 from shepherdabm.core.settings import Settings
 from shepherdabm.experiments.batches.job import MEASURES
 
-# Solara warns of Mesa's own page as it is imported.
-mesas_page = pytest.mark.filterwarnings("ignore:.*use_state.*early return")
+# Solara warns of Mesa's own page as it is imported, and Mesa 3.5 of what Mesa 4 will drop.
+mesas_page = pytest.mark.filterwarnings(
+    "ignore:.*use_state.*early return", "ignore:.*removed in Mesa 4:FutureWarning"
+)
 
 
 class Flanker(Dog):

@@ -34,7 +34,7 @@ FIXED = {*NAMES, "run_seed", "observed", "setup", "world", "sheep", "dogs", "obs
 class ShepherdModel(mesa.Model):
     """Dogs herd sheep to a goal while an observer watches.
 
-    The keywords are described in `Parameters` and `Settings`, and each can be read from the model.
+    The keywords are described in `Parameters` and `Settings`, and `recipe` has the herd's values.
     Those of the dogs, and `eta`, can also be set during a run.
 
     Args:
@@ -49,6 +49,8 @@ class ShepherdModel(mesa.Model):
         name: name for name in ("run_seed", "tick", "succeeded", "outcome")
     }
     agent_reporters: ClassVar[dict[str, Any]] = {}
+    # If Mesa 3.5 finds a scenario of its own here, SolaraViz passes it in place of our keyword.
+    scenario: Any = None
     _guarded: Any = ()  # names that cannot simply be assigned, once the model is made
 
     def __init__(
@@ -88,6 +90,7 @@ class ShepherdModel(mesa.Model):
         )
         self.run_seed = read_seed(run_seed, rng)
         super().__init__(rng=self.run_seed)
+        self.scenario = None
         self._streams = Streams(self.run_seed, setup)
         self.rng = self._streams.for_users
         self._keep_keywords()
