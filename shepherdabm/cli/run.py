@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from shepherdabm.cli.parser import read_weights
 from shepherdabm.cli.summary import findings
 from shepherdabm.core.checks import InputError, count
 from shepherdabm.core.kinds import describe
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.experiments.runs import check_repeat, restart, snapshot
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.herding.scoring import Scores
@@ -47,14 +46,14 @@ def main(
     if folder:
         folder.check_run(snapshot(model), observed)
     if animate:
-        from shepherdabm.plots import field  # matplotlib is slow to import
+        from shepherdabm.plots import film  # matplotlib is slow to import
 
         if not observed:
             raise InputError("--animate needs an observed run")
-        field.film_output(animate, overwrite, inputs).check()
+        film.film_output(animate, overwrite, inputs).check()
 
     n_steps = saved.tracks.n_frames - 1 if saved else model.max_steps
-    for _ in tqdm(range(n_steps), desc="herding", unit="step", leave=False):
+    for _ in progress_bar("herding", range(n_steps), unit="step"):
         model.step()
         if not model.running:
             break
@@ -65,7 +64,7 @@ def main(
         folder.save(snapshot(model), model.observer.report() if observed else None)
         print(f"Saved in {out}")
     if animate:
-        field.animate(model.observer.report(), animate, model.truth)
+        film.animate(model.observer.report(), animate, model.truth)
         print(f"Drawn in {animate}")
 
 

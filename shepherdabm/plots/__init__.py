@@ -7,7 +7,8 @@ from shepherdabm.plots.charts import (
     plot_traits,
 )
 from shepherdabm.plots.comparisons import plot_comparison
-from shepherdabm.plots.field import animate, plot_field, plot_tracks
+from shepherdabm.plots.field import plot_field, plot_tracks
+from shepherdabm.plots.film import animate
 from shepherdabm.plots.leaders import plot_lead_scores, plot_leaders
 from shepherdabm.plots.rules import plot_fitted_traits, plot_responses
 from shepherdabm.plots.sweeps import plot_summary

@@ -40,6 +40,11 @@ def time_label(tracks: Tracks) -> str:
     return f"time since the start ({tracks.units.time})"
 
 
+def dot(label: str, colour: str, **style: Any) -> Line2D:
+    """An entry for a legend."""
+    return Line2D([], [], ls="", label=label, mfc=colour, **{"marker": "o", "mec": "0.3"} | style)
+
+
 def legend(owner: Any, colours: dict[str, str], **options: Any) -> None:
-    dots = [Line2D([], [], ls="", marker="o", mfc=colour, mec="0.3") for colour in colours.values()]
+    dots = [dot(*entry) for entry in colours.items()]
     owner.legend(dots, list(colours), **{"frameon": False, "fontsize": 8} | options)

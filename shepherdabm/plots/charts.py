@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from shepherdabm.core.arrays import EPS, divide
+from shepherdabm.core.arrays import EPS, Array, divide
 from shepherdabm.core.checks import Choice
 from shepherdabm.core.kinds import SITUATIONS, TRAITS
 from shepherdabm.core.palette import SITUATION_COLOURS, kind_colours
@@ -24,19 +24,24 @@ def plot_situations(report: Report, truth: Truth | None = None, ax: Any = None) 
     ribbons = ({"true": truth.situation_codes} if truth else {}) | {
         "recognised": report.findings.situation
     }
-    ax.imshow(
-        np.array(list(ribbons.values()))[:, :: report.tracks.n_frames // MOST_COLUMNS + 1],
-        ListedColormap(list(SITUATION_COLOURS.values())),
-        clim=(-0.5, len(SITUATIONS) - 0.5),
-        extent=(0, report.tracks.n_frames * report.tracks.dt, len(ribbons) - 0.5, -0.5),
-        aspect="auto",
-        interpolation="nearest",
-    )
+    draw_situations(ax, list(ribbons.values()), report.tracks.n_frames * report.tracks.dt)
     ax.set(yticks=range(len(ribbons)), yticklabels=list(ribbons), xlabel=time_label(report.tracks))
     legend(
         ax, SITUATION_COLOURS, ncols=len(SITUATION_COLOURS), loc="lower left", bbox_to_anchor=(0, 1)
     )
     return ax
+
+
+def draw_situations(ax: Any, ribbons: list[Array], duration: float) -> None:
+    """Each ribbon is (T,) places in SITUATIONS."""
+    ax.imshow(
+        np.array(ribbons)[:, :: len(ribbons[0]) // MOST_COLUMNS + 1],
+        ListedColormap(list(SITUATION_COLOURS.values())),
+        clim=(-0.5, len(SITUATIONS) - 0.5),
+        extent=(0, duration, len(ribbons) - 0.5, -0.5),
+        aspect="auto",
+        interpolation="nearest",
+    )
 
 
 @plain_text()
@@ -54,16 +59,10 @@ def plot_markers(
     values = values if sheep is None else values[:, [report.place_of(sheep)]]
     grid = divide(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
     low, high = np.fmin.reduce(grid, initial=np.nan), np.fmax.reduce(grid, initial=np.nan)
+    scaled = divide(grid - low, (high - low) * (high - low > EPS), 0.5)
+    scaled[np.isnan(grid)] = np.nan
     words = [name.replace("_", " ") for name in names]
-    ax = heat_map(
-        report,
-        np.where(
-            np.isnan(grid), np.nan, divide(grid - low, (high - low) * (high - low > EPS), 0.5)
-        ),
-        words,
-        "lowest to highest",
-        axes(ax, (9, len(names) / 6)),
-    )
+    ax = heat_map(report, scaled, words, "lowest to highest", axes(ax, (9, len(names) / 6)))
     ax.set_yticks(range(len(words)), words)  # every one, however many are the user's
     return ax
 
@@ -85,11 +84,8 @@ def heat_map(report: Report, grid: Any, names: Any, meaning: str, ax: Any) -> An
 @plain_text()
 def plot_traits(report: Report, sheep: Any, truth: Truth | None = None, ax: Any = None) -> Any:
     """One sheep's estimated traits with two standard errors, on four axes. The truth is dashed."""
-    panels, place, dt = (
-        axes(ax, (9, 5), nrows=2, ncols=2, sharex=True),
-        report.place_of(sheep),
-        report.tracks.dt,
-    )
+    place, dt = report.place_of(sheep), report.tracks.dt
+    panels = axes(ax, (9, 5), nrows=2, ncols=2, sharex=True)
     values, errors = (report.findings.traits[:, place] / [1, 1, 1, dt]).transpose(1, 2, 0)
     frames, times = np.arange(report.tracks.n_frames), report.window_ends * dt
     for i, panel in enumerate(np.ravel(panels)):
