@@ -207,7 +207,12 @@ def test_different_dogs_meet_the_same_sheep_and_noise(simulate):
     [
         (ShepherdModel, [Parameters, Settings], {"run_seed", "rng", "observed", "kwargs"}),
         (observe, [Settings], {"tracks", "world", "progress"}),
-        (read_tracks, [Reading], {"source"}),
+        (read_tracks, [Reading], {"source", "progress"}),
+        (
+            shepherdabm.survey,
+            [Reading, Settings],
+            {"source", "group", "horizon", "files", "workers", "progress"},
+        ),
     ],
 )
 def test_signatures_agree_with_the_options(function, options, others):
@@ -223,8 +228,7 @@ def test_public_functions_list_their_keywords():
 
     names = set(shepherdabm.__all__) - {"InputError"}
     # The names of types' weights, and of a user's own parameters, cannot be known beforehand.
-    # A survey hands on the keywords that `read_tracks` and `observe` list.
-    assert set(filter(hides_some, names)) == {"ShepherdModel", "survey"}
+    assert set(filter(hides_some, names)) == {"ShepherdModel"}
 
 
 @mesas_page

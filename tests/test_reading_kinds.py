@@ -14,7 +14,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from shepherdabm import InputError, read_tracks, save_run
-from shepherdabm.recordings.reader import source_files
+from shepherdabm.recordings.sources import source_files
 
 CASES = Path(__file__).parent / "cases"
 FRAMES = np.arange(30)

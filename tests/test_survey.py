@@ -284,7 +284,6 @@ def test_it_says_when_ids_do_not_recur_or_are_only_numbers():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"windw": 10}, "did you mean window"),
         ({"group": "("}, "regular expression"),
         ({"group": "day"}, "nothing for the recording 'recording1'"),
         ({"horizon": 0}, "horizon must be"),

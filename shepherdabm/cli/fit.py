@@ -9,9 +9,8 @@ from shepherdabm.cli.many import exit_status, results_folder, save, title_of
 from shepherdabm.core.checks import count
 from shepherdabm.core.reading import POSITIVE, Reading
 from shepherdabm.observation import fit_rule
+from shepherdabm.observation.rule_fit import TABLES
 from shepherdabm.recordings.many import read_recordings
-
-TABLES = ("traits", "raw_traits", "differences", "flock", "responses", "errors")
 
 
 def main(
@@ -26,7 +25,7 @@ def main(
     folder = out and results_folder(
         out, "fit", overwrite, paths, [*TABLES, "recordings", "failures"]
     )
-    found = read_recordings(paths, reading, files, progress=True)
+    found = read_recordings(paths, reading, files)
     lines = [f"Read {count(len(found.tracks), 'recording')}.", *found.remarks]
     if len(found.tracks) > 1:
         lines.append("They are fitted together, and an id is taken as one animal in all of them.")

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from shepherdabm.cli.many import title_of
 from shepherdabm.cli.summary import findings
 from shepherdabm.core.checks import count
 from shepherdabm.files.outputs import check_writable
@@ -16,6 +17,7 @@ from shepherdabm.recognition.leaders import MAX_SHEEP, NONE_FOUND
 from shepherdabm.recordings import open_run
 from shepherdabm.recordings.assuming import in_world
 from shepherdabm.recordings.sources import source_files
+from shepherdabm.recordings.wording import printable
 from shepherdabm.storage.saved import RunFolder, recogniser_files
 
 EXTRAS = ("report.html", "leaders.csv", "lead_scores.csv", "chance.csv")
@@ -45,18 +47,17 @@ def main(
         lines.append(
             f"There are no markers: a window needs {report.settings.window} frames (see --window)."
         )
-    print(*(line if line.isprintable() else ascii(line)[1:-1] for line in lines), sep="\n")
+    print(*map(printable, lines), sep="\n")
     if out:
         from shepherdabm.plots.observation import observation_page  # matplotlib is slow to import
 
         tables |= {"lead_scores": report.lead_scores(), "chance": report.chance()}
-        title = files[0].resolve().name
-        if len(files) > 1:
-            title += f" and {len(files) - 1} more"
         with folder.saving(run, report) as scratch:
             for name, table in tables.items():
                 write_table(table, scratch / f"{name}.csv")
-            observation_page(report, title, run.truth, **tables).save(scratch / "report.html")
+            observation_page(report, title_of(files), run.truth, **tables).save(
+                scratch / "report.html"
+            )
         print(f"Saved in {out}; open {out / 'report.html'}")
 
 

@@ -14,7 +14,7 @@ def main(
     paths: list[Path], out: Path | None = None, overwrite: bool = False, **options: Any
 ) -> int:
     folder = out and results_folder(out, "survey", overwrite, paths, TABLES)
-    found = survey(paths, progress=True, **options)
+    found = survey(paths, **options)
     print(found.summary)
     if folder:
         from shepherdabm.plots.surveys import survey_page  # matplotlib is slow to import

@@ -11,6 +11,7 @@ import shapely
 from shapely.geometry import mapping, shape
 
 from shepherdabm.core.checks import InputError, number, plain
+from shepherdabm.core.earth import Origin, metres_from
 from shepherdabm.core.geometry.shapes import check_corners, check_simple, to_shape
 from shepherdabm.core.layout import Layout
 
@@ -29,31 +30,38 @@ METRES = {"units": "metres"}  # in a collection, it keeps small numbers from bei
 Part = tuple[Any, dict[str, Any]]  # a Shapely shape and its properties
 
 
-def read_geojson(path: Path) -> Layout:
+def read_geojson(path: Path, origin: Origin | None = None) -> Layout:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path.name} as a layout: {cause}") from None
-    return from_geojson(content, path.name)
+    return from_geojson(content, path.name, origin)
 
 
-def from_geojson(content: bytes, file_name: str) -> Layout:
-    """Longitude and latitude become metres east and north of the layout's south-west corner."""
+def from_geojson(content: bytes, file_name: str, origin: Origin | None = None) -> Layout:
+    """Longitude and latitude become metres east and north of a recording's `origin`, or else of
+    the layout's south-west corner."""
     try:
         if len(content) > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES // 10**6} MB")
         document = _parse(content)
         features = [each for each in document.get("features", [document]) if each["geometry"]]
         shapes, crs = _shapes(features), document.get("crs")
-        as_given = crs is None and document.get("units") == METRES["units"]
-        shapes = shapely.force_2d(shapes) if as_given else _in_metres(shapes, crs)
+        if crs or (document.get("units") != METRES["units"] and _could_be_degrees(shapes)):
+            shapes = _in_metres(shapes, crs, origin)
+        elif origin:
+            raise InputError(
+                "the tracks are in longitude and latitude, and it does not say where on Earth it "
+                "is; save it in longitude and latitude, or with its crs"
+            )
         properties = [
             {plain(key): value for key, value in (each.get("properties") or {}).items()}
             for each in features
         ]
-        return _layout(_by_role(list(zip(shapes, properties, strict=True))), Path(file_name).stem)
+        parts = list(zip(shapely.force_2d(shapes), properties, strict=True))
+        return _layout(_by_role(parts), Path(file_name).stem)
     except (ValueError, RuntimeError, shapely.errors.ShapelyError) as error:
         cause = str(error)
     except (AttributeError, LookupError, TypeError):
@@ -105,19 +113,19 @@ def _shapes(features: list[Any]) -> list[Any]:
     return shapes
 
 
-def _in_metres(shapes: list[Any], crs: Any) -> Any:
-    """With no `crs`, coordinates are degrees if they could be and span less than one."""
+def _could_be_degrees(shapes: list[Any]) -> bool:
+    """Whether they lie on Earth, and span less than one degree."""
     left, bottom, right, top = shapely.total_bounds(shapes)
-    could_be = max(abs(left), abs(right)) <= 180 and max(abs(bottom), abs(top)) <= 90
-    if crs is None and not (could_be and max(right - left, top - bottom) < 1):
-        return shapely.force_2d(shapes)
+    on_earth = max(abs(left), abs(right)) <= 180 and max(abs(bottom), abs(top)) <= 90
+    return bool(on_earth and max(right - left, top - bottom) < 1)
 
-    from pyproj import Proj, Transformer  # slow to import, and metres do not need it
+
+def _in_metres(shapes: list[Any], crs: Any, origin: Origin | None) -> Any:
+    from pyproj import Transformer  # slow to import, and metres do not need it
 
     source = crs["properties"]["name"] if crs else "OGC:CRS84"
     degrees = Transformer.from_crs(source, "OGC:CRS84", always_xy=True).transform
-    longitude, latitude = degrees(left, bottom)
-    metres = Proj(proj="ortho", lon_0=longitude, lat_0=latitude, ellps="WGS84")
+    metres = metres_from(origin or degrees(*shapely.total_bounds(shapes)[:2]))
     return shapely.transform(shapes, lambda xy: np.transpose(metres(*degrees(*xy.T))))
 
 

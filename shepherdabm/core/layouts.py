@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from shepherdabm.core.checks import Choice, InputError, plain
+from shepherdabm.core.earth import Origin
 from shepherdabm.core.geojson import read_geojson
 from shepherdabm.core.geometry import Corners
 from shepherdabm.core.layout import Layout
@@ -51,8 +52,11 @@ LAYOUTS: dict[str, dict[str, Any]] = {
 }
 
 
-def as_layout(given: Any) -> Layout:
-    """A Layout, its name, a GeoJSON file, or the plain values that a saved run holds."""
+def as_layout(given: Any, origin: Origin | None = None) -> Layout:
+    """A Layout, its name, a GeoJSON file, or the plain values that a saved run holds.
+
+    A file is placed in the frame of tracks that have an `origin`.
+    """
     if isinstance(given, Layout):
         return given
     if isinstance(given, Mapping):
@@ -62,7 +66,7 @@ def as_layout(given: Any) -> Layout:
             raise InputError(f"that is no layout: {error}") from None
     is_path = isinstance(given, PathLike) or (isinstance(given, str) and Path(given).suffix)
     if is_path and plain(given) not in LAYOUTS:
-        return read_geojson(Path(given))
+        return read_geojson(Path(given), origin)
     try:
         return _named(Choice(LAYOUTS).check("layout", given))
     except InputError as error:
@@ -74,12 +78,12 @@ def name_or_layout(layout: Layout) -> str | Layout:
     return layout.name if layout.name in LAYOUTS and layout == _named(layout.name) else layout
 
 
-def as_world(given: Any) -> World | None:
+def as_world(given: Any, origin: Origin | None = None) -> World | None:
     """A World, None, or any layout with the default constants."""
     if given is None or isinstance(given, World):
         return given
     try:
-        return as_layout(given).world()
+        return as_layout(given, origin).world()
     except InputError as error:
         raise InputError(f"world must be a World or a layout, and {error}") from None
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from shepherdabm.core.arrays import Array, to_complex
 from shepherdabm.core.checks import InputError, Range, count
+from shepherdabm.core.earth import Origin
 from shepherdabm.core.layouts import as_world
 from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP, World
 
@@ -47,6 +48,8 @@ class Tracks:
         world: The world that the tracks come from, if it is known.
         notes: What was read, dropped, filled and assumed, if they come from a file.
         length_unit, time_unit: Such as "m" and "s", if they are known. They only word labels.
+        origin: The longitude and latitude at which x and y are 0, if they are metres east and
+            north of a known place. A GeoJSON file that is given as the world is aligned to it.
     """
 
     sheep: Array
@@ -62,6 +65,7 @@ class Tracks:
     notes: tuple[str, ...] = field(default=(), kw_only=True)
     length_unit: str | None = field(default=None, kw_only=True)
     time_unit: str | None = field(default=None, kw_only=True)
+    origin: Origin | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         sheep = _positions("sheep", self.sheep, ("frames", "sheep", 2))
@@ -70,7 +74,7 @@ class Tracks:
         if n_frames == 0:
             raise InputError("the tracks have no frames")
         dogs = _dogs(self.dog, self.other_dogs, n_frames)
-        n_dogs = dogs.shape[1]
+        n_dogs, origin = dogs.shape[1], _origin(self.origin)
         tidy = {
             "sheep": sheep,
             "dogs": dogs,
@@ -80,7 +84,8 @@ class Tracks:
             "goal": None if self.goal is None else _positions("goal", self.goal, (2,)),
             "dt": Range(1e-9, 10**9).check("dt", self.dt),
             "ids": _ids("sheep", range(n_sheep) if self.ids is None else self.ids, n_sheep),
-            "world": as_world(self.world),
+            "world": as_world(self.world, origin),
+            "origin": origin,
             "start": Range(-(10**19), 10**19).check("start", self.start),
         }
         for name in ("length_unit", "time_unit"):
@@ -189,6 +194,16 @@ def _positions(name: str, values: Any, shape: tuple[int | str, ...]) -> Array:
         if (np.abs(xy) > MAX_COORDINATE).any():
             raise InputError(f"{name} has a coordinate beyond the limit of ±{MAX_COORDINATE:g}")
     return xy
+
+
+def _origin(given: Any) -> Origin | None:
+    if given is None:
+        return None
+    longitude, latitude = _positions("origin", given, (2,))
+    return (
+        Range(-360, 360).check("the origin's longitude", longitude),
+        Range(-90, 90).check("the origin's latitude", latitude),
+    )
 
 
 def _ids(animals: str, given: Any, n_animals: int) -> tuple[Any, ...]:

@@ -12,11 +12,14 @@ from shepherdabm.recognition.worlds import fit_world
 
 FITTED = "fitted"  # in place of a layout
 STRAY = 1.0  # metres beyond a wall at which a recorded position is still taken as beside it
+FAR = 100_000  # metres from the goal, at which a flock is not in a layout that has no fence
 
 
 def in_world(tracks: Tracks, world: Any) -> Tracks:
     """`world` is "fitted", or any layout. The notes say what was assumed."""
-    return _in_fitted_world(tracks) if world == FITTED else _in_layout(tracks, as_layout(world))
+    if world == FITTED:
+        return _in_fitted_world(tracks)
+    return _in_layout(tracks, as_layout(world, tracks.origin))
 
 
 def _in_fitted_world(tracks: Tracks) -> Tracks:
@@ -32,10 +35,12 @@ def _in_fitted_world(tracks: Tracks) -> Tracks:
 def _in_layout(tracks: Tracks, layout: Layout) -> Tracks:
     world, sheep = layout.world(), tracks.points()[0]
     notes = [*tracks.notes, f"Assumed the layout {layout.name}, and the model's constants."]
-    outside = 1 - world.ground.clear(sheep[~np.isnan(sheep)], -STRAY).mean()
-    if outside >= 0.01:
+    sheep = sheep[~np.isnan(sheep)]
+    inside = world.ground.clear(sheep, -STRAY) & (np.abs(sheep - complex(*layout.goal)) < FAR)
+    if (outside := 1 - inside.mean()) >= 0.01:
         notes.append(
-            f"{outside:.0%} of the sheep's positions are outside its fence or inside an obstacle; "
-            "the tracks and the layout must have the same origin."
+            f"{outside:.0%} of the sheep's positions are outside it or inside an obstacle. Give "
+            "the tracks and the layout both in longitude and latitude, or both in metres from one "
+            "origin."
         )
     return replace(tracks, world=world, notes=tuple(notes))

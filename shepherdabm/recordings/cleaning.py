@@ -1,5 +1,6 @@
 """Each animal's samples in order of time, without copies, strays or impossible jumps."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import InputError, count
 from shepherdabm.recordings.dates import spell_time
 
+SAMPLE = 5000  # steps, from which the usual one is judged
 FAR_OFF = 10_000  # sampling intervals between a stray time and the rest, at most
 JUMP, SUDDEN = 25, 8  # times the flock's usual speed, and the animal's speed around it
 
@@ -45,12 +47,7 @@ class Samples(NamedTuple):
 
     def _steps(self) -> tuple[Array, Array]:
         """The time and displacement of every step, or in a long recording of a sample of them."""
-        n_steps = len(self.time) - 1
-        at = (
-            np.random.default_rng(0).integers(n_steps, size=5000)
-            if n_steps > 5000
-            else np.arange(n_steps)
-        )
+        at = _some_of(len(self.time) - 1)
         at = at[self.animal[at] == self.animal[at + 1]]
         return self.time[at + 1] - self.time[at], self.point[at + 1] - self.point[at]
 
@@ -150,7 +147,14 @@ def distinct(times: Array) -> Array:
     return np.unique(times[np.append(True, times[1:] != times[:-1])])  # most come in runs
 
 
+@lru_cache(maxsize=4)
+def _some_of(n_steps: int) -> Array:
+    if n_steps <= SAMPLE:
+        return np.arange(n_steps)
+    return np.sort(np.random.default_rng(0).integers(n_steps, size=SAMPLE))
+
+
 def _quantile(values: Array, share: float, otherwise: float) -> float:
     """Of those above zero. It is one of the values."""
-    values = values[values > 0]
-    return float(np.quantile(values, share, method="lower")) if len(values) else otherwise
+    values = np.sort(values[values > 0])
+    return float(values[int(share * (len(values) - 1))]) if len(values) else otherwise

@@ -12,7 +12,7 @@ from shepherdabm.recordings import identities, runs, units
 from shepherdabm.recordings.names import candidates, find, lacking
 from shepherdabm.recordings.points import Point, find_points, labelled_points, no_points, owners
 from shepherdabm.recordings.positions import in_degrees, mean_of, read_points
-from shepherdabm.recordings.timing import ROW, read_times
+from shepherdabm.recordings.time_columns import ROW, read_times
 
 
 class Long(NamedTuple):
@@ -61,7 +61,8 @@ def to_long(table: pd.DataFrame, name: str, reading: Reading, notes: list[str]) 
         blocks = [{"id": name if ids is None else ids.array, "point": animals[None]}]
     else:
         blocks = [{"id": animal, "point": point} for animal, point in animals.items()]
-    rows = pd.concat([pd.DataFrame(shared | own, copy=False) for own in blocks], ignore_index=True)
+    tables = [pd.DataFrame(shared | own, copy=False) for own in blocks]
+    rows = tables[0] if len(tables) == 1 else pd.concat(tables, ignore_index=True)
     if "part" in rows:
         rows = _mean_of_rows(rows)
     return Long(rows, degrees, dated, length_unit, time_unit, "is_array" in table.attrs)

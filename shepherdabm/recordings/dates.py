@@ -1,10 +1,12 @@
 """Dates, in the many ways that people write them."""
 
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import InputError
@@ -13,6 +15,7 @@ from shepherdabm.recordings.zones import split_zones, to_utc
 
 DAY = 86_400
 SHORT_DATE = r"^(\d{1,2})([./-])(\d{1,2})[./-](?:\d{4}|\d\d)\b"
+YEAR_LAST = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4})\b"
 
 
 def spell_time(seconds: float, dated: bool) -> str:
@@ -23,6 +26,11 @@ def spell_time(seconds: float, dated: bool) -> str:
 
 
 def from_dates(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
+    for zone in (None, "UTC"):  # most are strictly ISO 8601, which Arrow reads many times as fast
+        with suppress(pa.ArrowInvalid):
+            strict = pa.timestamp("us", zone)
+            pa.array(text.iloc[:1]).cast(strict)  # as it is slow to fail
+            return _seconds(pa.array(text).cast(strict).to_numpy(zero_copy_only=False))
     if text.str.contains(",", regex=False).any():
         text = text.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)
     text, zones = split_zones(text)
@@ -33,8 +41,12 @@ def from_dates(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
 def _from_stamps(text: pd.Series, reading: Reading, notes: list[str]) -> Array:
     short = text.str.match(SHORT_DATE)
     day_first = bool(short.any()) and _day_comes_first(text[short], reading, notes)
+    iso = text
+    if short.any():
+        iso = text.str.replace(YEAR_LAST, r"\3-\2-\1" if day_first else r"\3-\1-\2", regex=True)
+        iso = iso.mask(iso.str.match(SHORT_DATE))
     seconds = since_1970(
-        pd.to_datetime(text.mask(short), format="ISO8601", errors="coerce", utc=True, cache=False)
+        pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True, cache=False)
     )
     if not np.isnan(seconds).any():
         return seconds
@@ -80,6 +92,8 @@ def _day_comes_first(dates: pd.Series, reading: Reading, notes: list[str]) -> bo
 
 
 def since_1970(stamps: pd.Series) -> Array:
-    return np.array(
-        pd.to_datetime(stamps, utc=True).dt.tz_localize(None).to_numpy() - np.datetime64(0, "s")
-    ) / np.timedelta64(1, "s")
+    return _seconds(pd.to_datetime(stamps, utc=True, cache=False).dt.tz_localize(None).to_numpy())
+
+
+def _seconds(stamps: Array) -> Array:
+    return (stamps - np.datetime64(0, "s")) / np.timedelta64(1, "s")

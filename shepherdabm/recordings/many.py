@@ -11,17 +11,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from shepherdabm.core.checks import Choice, InputError, count
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.reading import Reading
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.recordings.pieces import Piece, read_pieces
 from shepherdabm.recordings.resampling import resampled
 from shepherdabm.recordings.sources import TABLES, named_sources, source_files
 from shepherdabm.recordings.splitting import APART, TOGETHER, Splitter
-
-MOST_LISTED = 5  # names in a sentence
+from shepherdabm.recordings.wording import listed, printable
 
 
 @dataclass(eq=False)
@@ -53,7 +52,7 @@ class Recordings:
         lines += self.notes
         if len(self.tracks) == 1:  # those of many are in the table
             lines += next(iter(self.tracks.values())).notes
-        return [line if line.isprintable() else ascii(line)[1:-1] for line in lines]
+        return [*map(printable, lines)]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -82,12 +81,12 @@ class Recordings:
 
 
 def read_recordings(
-    source: Any, reading: Reading, files: str | None = None, progress: bool = False
+    source: Any, reading: Reading, files: str | None = None, progress: bool = True
 ) -> Recordings:
     """Read each recording of a source, which is as `survey` describes it."""
     files = None if files is None else Choice((TOGETHER, APART)).check("files", files)
     found = Recordings()
-    with tqdm(desc="reading", unit="file", leave=False, disable=not progress or None) as bar:
+    with progress_bar("reading", shown=progress, unit="file") as bar:
 
         def read(name: str, source: Any) -> list[Piece]:
             bar.update()
@@ -116,12 +115,6 @@ def read_recordings(
     _in_one_unit(found)
     _at_one_rate(found)
     return found
-
-
-def listed(names: list[str]) -> str:
-    """Such as "a, b, c, d, e and 3 more"."""
-    more = len(names) - MOST_LISTED
-    return ", ".join(names[:MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _paths(source: Any) -> list[Path]:

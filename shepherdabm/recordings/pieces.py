@@ -7,8 +7,9 @@ from typing import Any
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.reading import Reading
 from shepherdabm.core.tracks import Tracks
+from shepherdabm.recordings.building import to_tracks
 from shepherdabm.recordings.formats import Table
-from shepherdabm.recordings.reader import cleaned, joined, load_all
+from shepherdabm.recordings.joining import joined, load_all
 from shepherdabm.recordings.resampling import resampled
 from shepherdabm.recordings.roles import find_animals
 from shepherdabm.recordings.runs import run_names
@@ -79,7 +80,7 @@ def _piece(name: str, tables: list[Table], reading: Reading, notes: list[str]) -
     exclude = [animal for animal in reading.exclude if animal in roles]
     result: Tracks | InputError
     try:
-        result = cleaned(long, replace(reading, dog=dogs or reading.dog, exclude=exclude), notes)
+        result = to_tracks(long, replace(reading, dog=dogs or reading.dog, exclude=exclude), notes)
     except InputError as error:
         result = error
     time = long.rows["time"]

@@ -11,11 +11,15 @@ from shepherdabm.core.checks import count
 from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.cells import plain_text, to_numbers
 from shepherdabm.recordings.names import bare
+from shepherdabm.recordings.patterns import groups, numbers_in
 from shepherdabm.recordings.points import Point
 
-PAIR = r"[(\[]\s*([^\s,()\[\]]+)\)?[\s,]+(?:\S+\()?([^\s,()\[\]]+)"
-AMOUNT = r"(\d+(?:[.,]\d+)?)"
-ANGLE = rf"^([-+NSEW]?)\s*{AMOUNT}[°o\s]*(?:{AMOUNT}['′’\s]*)?(?:{AMOUNT}[\"′”'\s]*)?([NSEW]?)$"
+PAIR = r"[(\[]\s*(?P<x>[^\s,()\[\]]+)\)?[\s,]+(?:\S+\()?(?P<y>[^\s,()\[\]]+)"
+AMOUNT = r"\d+(?:[.,]\d+)?"
+ANGLE = (
+    rf"^[-+NSEW]?\s*(?P<degrees>{AMOUNT})[°\s]*(?:(?P<minutes>{AMOUNT})['′’\s]*)?"
+    rf"(?:(?P<seconds>{AMOUNT})[\"′”'\s]*)?[NSEW]?$"
+)
 HEMISPHERES = (("E", "W"), ("N", "S"))  # of x and of y, the positive one first
 MIN_LIKELIHOOD = 0.5
 
@@ -46,9 +50,13 @@ def mean_of(parts: list[Array]) -> Array:
     """Of those that are there."""
     if len(parts) == 1:
         return parts[0]
-    seen = np.isfinite(parts)
+    total, n_seen = np.zeros_like(parts[0]), np.zeros(len(parts[0]))
+    for part in parts:
+        seen = np.isfinite(part)
+        np.add(total, part, out=total, where=seen)
+        n_seen += seen
     with np.errstate(invalid="ignore"):
-        return np.where(seen, parts, 0).sum(axis=0) / seen.sum(axis=0)
+        return total / n_seen
 
 
 def in_degrees(table: pd.DataFrame, point: Point) -> bool:
@@ -62,7 +70,7 @@ def _coordinates(
     columns = [table.iloc[:, at] for at in point.places]
     if len(columns) == 1:  # such as "[1.5 2.0]" or "(1.5, 2.0)", in Mesa's agent table
         text = columns[0].map(lambda xy: xy if isinstance(xy, str) else str(np.ravel(xy).tolist()))
-        columns = [column for _, column in text.astype("str").str.extract(PAIR).items()]
+        columns = [pd.Series(axis, dtype="str") for axis in groups(text.astype("str"), PAIR)]
     if in_degrees(table, point):
         numbers = [
             _signed(_angles(column, decimal, notes), table, at, letters)
@@ -82,11 +90,10 @@ def _angles(column: pd.Series, decimal: str | None, notes: list[str]) -> Array:
         return to_numbers(column, decimal, notes)
     text = plain_text(column).str.strip().str.upper().str.replace("O", "°")
     spelt = text.str.contains(r"\d.*(?:°|[NSEW]$)|^[NSEW]\s*\d").to_numpy(bool)
-    parts = text[spelt].str.extract(ANGLE)
-    degrees, minutes, seconds = (parts[at].str.replace(",", ".").astype(float) for at in (1, 2, 3))
-    size = degrees + minutes.fillna(0) / 60 + seconds.fillna(0) / 3600
+    degrees, minutes, seconds = numbers_in(text[spelt], ANGLE)
+    size = degrees + np.nan_to_num(minutes) / 60 + np.nan_to_num(seconds) / 3600
     angles = np.full(len(column), np.nan)
-    angles[spelt] = size.mask((parts[0] + parts[4]).str.contains("[-SW]"), -size)
+    angles[spelt] = np.where(text[spelt].str.contains("[-SW]"), -size, size)
     rest = np.isnan(angles)
     angles[rest] = to_numbers(column[rest], decimal, notes)
     return angles

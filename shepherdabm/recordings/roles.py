@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from shepherdabm.core.arrays import Array
-from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.checks import InputError, Range
 from shepherdabm.core.reading import Reading
 from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP
 from shepherdabm.recordings.cells import tidy_ids
 from shepherdabm.recordings.names import bare
+from shepherdabm.recordings.wording import listed
 
 _DOG = re.compile(r"dog[ _-]?\d*", re.IGNORECASE)
 
@@ -44,8 +45,7 @@ def choose_animals(
 
     def place(option: str, name: Any) -> int:
         if str(name) not in names:
-            shown = Choice(names if len(names) <= 30 else [*names[:30], "..."])
-            raise InputError(f"{option} must be {shown}, not {name!r}")
+            raise InputError(f"{option} must be one of {listed(names, 30)}, not {name!r}")
         return names.index(str(name))
 
     if reading.dog:
@@ -67,12 +67,12 @@ def choose_animals(
         for name, role in zip(names, roles, strict=True)
         if role not in ("sheep", "dog")
     ]
-    listed = ", ".join(others if len(others) <= 10 else [*others[:10], "..."])
+    left_out = listed(others, 10)
     dogs.sort(key=lambda at: reading.dog.index(names[at]) if reading.dog else at)
     Range(0, MAX_DOGS).check("the number of dogs", len(dogs))
     if not sheep:
-        raise InputError(f"no animal is left to be a sheep: {listed or 'there are only dogs'}")
+        raise InputError(f"no animal is left to be a sheep: {left_out or 'there are only dogs'}")
     Range(1, MAX_SHEEP).check("the number of sheep", len(sheep))
     if others:
-        notes.append(f"Left out {listed}.")
+        notes.append(f"Left out {left_out}.")
     return sheep + dogs, len(dogs)

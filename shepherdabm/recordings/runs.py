@@ -8,6 +8,7 @@ from shepherdabm.core.checks import InputError
 from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.cells import tidy_id
 from shepherdabm.recordings.names import candidates, lacking
+from shepherdabm.recordings.wording import listed
 
 ALL = "all"
 
@@ -36,7 +37,7 @@ def chosen_run(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
         raise lacking("run", list(table.columns))
     codes, names = _named(runs)
     if str(reading.run) not in names:
-        raise InputError(f"run must be one of {_listed(names)}, not {reading.run!r}")
+        raise InputError(f"run must be one of {listed(names, 10)}, not {reading.run!r}")
     return table[codes == names.index(str(reading.run))]
 
 
@@ -51,7 +52,7 @@ def check_one_run(table: pd.DataFrame, time: Array, reading: Reading, notes: lis
     found = f"column {runs.name!r} numbers {len(names):,} runs"
     if (np.sort(spans["min"])[1:] <= np.sort(spans["max"])[:-1]).any():
         raise InputError(
-            f"{found} ({_listed(names)}); pick one with --run, or give --run {ALL} if they are one"
+            f"{found} ({listed(names, 10)}); pick one with --run, or give --run {ALL} if they are one"
         )
     notes.append(f"Read all rows as one recording, although {found} (see --run).")
 
@@ -59,7 +60,3 @@ def check_one_run(table: pd.DataFrame, time: Array, reading: Reading, notes: lis
 def _named(runs: pd.Series) -> tuple[Array, list[str]]:
     codes, values = pd.factorize(runs)
     return codes, [str(tidy_id(value)) for value in values.tolist()]
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names if len(names) <= 10 else [*names[:10], "..."])

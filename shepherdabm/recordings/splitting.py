@@ -34,12 +34,13 @@ class Splitter:
         return self._among(paths, ())
 
     def _among(self, paths: list[Path], above: tuple[Path, ...]) -> Iterator[Piece]:
-        loose = [path for path in paths if not (path.is_dir() or holds_a_run(path))]
-        if loose:
+        packets = dict.fromkeys(path for path in paths if path.is_dir() or holds_a_run(path))
+        if loose := [path for path in paths if path not in packets]:
             yield from self._loose(loose)
-        for path in (path for path in paths if path not in loose):
+        stems = Counter(map(stem, paths))
+        for path in packets:
             if holds_a_run(path):
-                yield from self.read(self._name(path, paths), path)
+                yield from self.read(self._name(path, stems), path)
             elif path.resolve() not in above:  # a link may lead back up
                 yield from self._within(path, (*above, path.resolve()))
 
@@ -55,7 +56,8 @@ class Splitter:
 
     def _loose(self, paths: list[Path]) -> list[Piece]:
         if self.files != TOGETHER:
-            pieces = [piece for path in paths for piece in self.read(self._name(path, paths), path)]
+            stems = Counter(map(stem, paths))
+            pieces = [piece for path in paths for piece in self.read(self._name(path, stems), path)]
             if len(paths) == 1 or self.files == APART or not _are_one(pieces):
                 return pieces
         folder = Path(os.path.commonpath([path.parent for path in paths]))
@@ -65,10 +67,11 @@ class Splitter:
         is_whole_folder = folder.is_dir() and paths == files_in(folder)
         return self.read(self._name(folder), folder if is_whole_folder else paths)
 
-    def _name(self, path: Path, siblings: list[Path] | None = None) -> str:
+    def _name(self, path: Path, stems: Counter[str] | None = None) -> str:
+        """A file loses its suffix if no other of the `stems` is its own."""
         if path == self.root:
             return path.name
-        if not path.is_dir() and sum(stem(other) == stem(path) for other in siblings or ()) == 1:
+        if stems and stems[stem(path)] == 1 and not path.is_dir():
             path = path.with_name(stem(path))
         return path.relative_to(self.root).as_posix()
 

@@ -10,12 +10,12 @@ from shepherdabm.core.checks import InputError, count, number
 from shepherdabm.core.reading import SECONDS, Reading
 from shepherdabm.recordings.cells import plain_text, to_numbers
 from shepherdabm.recordings.dates import DAY, from_dates, since_1970
+from shepherdabm.recordings.patterns import mostly
+from shepherdabm.recordings.time_of_day import CLOCK, HOUR, from_clock, of_day, run_on
 
-HOUR = 3600
 SERIALS, SERIAL_OF_1970 = (30_000, 60_000), 25_569  # a spreadsheet's days, from 1982 to 2064
 COMPACT = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by the number of digits
 NUMBER = r"[-+]?[\d\s'’]*[\d.,]+(?:[eE][-+]?\d+)?"
-CLOCK = r"(?i)^(\d{1,3}):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([ap])?(?:\.?m\.?)?$"
 
 
 def to_seconds(
@@ -41,7 +41,7 @@ def to_seconds(
         found, dated = _from_numbers(numbers, str(times.name), unit, has_dates, notes)
     else:
         codes, text = _distinct(times)  # animals share their times, so each is parsed once
-        if not reading.time_format and _mostly(text, f"{NUMBER}$"):
+        if not reading.time_format and mostly(text, f"{NUMBER}$"):
             text = text.where(text.str.fullmatch(NUMBER))
             numbers = to_numbers(text, reading.decimal or decimal, [])
             seconds, dated = _from_numbers(numbers, str(times.name), unit, has_dates, notes)
@@ -53,7 +53,7 @@ def to_seconds(
     if dates is not None and not dated:
         codes, text = _distinct(dates)
         days = np.append(_from_days(text, reading, notes), np.nan)[codes]
-        if not _runs_on(found, days):
+        if len(text) == 1 or not _runs_on(found, days):
             found, dated, shown = found + days, True, [dates, times]
     if np.isnan(found).any():
         _report_unread(np.isnan(found) & (placed | times.notna().to_numpy()), shown, notes)
@@ -80,7 +80,7 @@ def read_moment(name: str, reading: Reading, first: float, unit: float, dated: b
         return value + first if counts_from_start else value * unit
     text = pd.Series([value])
     if text.str.match(CLOCK).all():
-        seconds = _of_day(text)[0] + first // DAY * DAY
+        seconds = of_day(text)[0] + first // DAY * DAY
         if seconds < first - DAY / 4:  # a night's recording
             seconds += DAY
     else:
@@ -96,10 +96,6 @@ def _distinct(column: pd.Series) -> tuple[Array, pd.Series]:
     return codes, plain_text(pd.Series(values)).str.strip()
 
 
-def _mostly(text: pd.Series, pattern: str) -> bool:
-    return bool(text[:: len(text) // 200 + 1].str.match(pattern).mean() >= 0.5)
-
-
 def _from_text(
     text: pd.Series, has_dates: bool, reading: Reading, notes: list[str]
 ) -> tuple[Array, bool]:
@@ -108,10 +104,10 @@ def _from_text(
         if "%y" in form.lower():
             return seconds, True
         period = DAY if re.search("%[HIX]", form) else HOUR
-        return seconds % DAY if has_dates else _run_on(seconds % DAY, period, notes), False
-    if _mostly(text, CLOCK):
-        return _of_day(text) if has_dates else _from_clock(text, notes), False
-    if _mostly(text, r"\d+ days? "):
+        return seconds % DAY if has_dates else run_on(seconds % DAY, period, notes), False
+    if mostly(text, CLOCK):
+        return of_day(text) if has_dates else from_clock(text, notes), False
+    if mostly(text, r"\d+ days? "):
         return pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy(), False
     return from_dates(text, reading, notes), True
 
@@ -188,48 +184,3 @@ def _runs_on(seconds: Array, days: Array) -> bool:
     pauses = spans["min"].to_numpy()[1:] - spans["max"].to_numpy()[:-1]
     step = ((spans["max"] - spans["min"]) / (spans["nunique"] - 1).clip(1)).max()
     return len(spans) > 1 and bool(((pauses > 0) & (pauses <= 10 * step)).all())
-
-
-def _of_day(text: pd.Series, most_hours: int = 23) -> Array:
-    parts = text.str.extract(CLOCK)
-    hours, minutes, seconds = (parts[at].astype(float) for at in range(3))
-    fraction, half = parts[3].str.replace(",", ".").astype(float), parts[4].str.lower()
-    hours = hours.where(half.isna(), hours % 12 + 12 * (half == "p"))
-    found = 3600 * hours + 60 * minutes + seconds.fillna(0)
-    found = found.where((hours <= most_hours) & (minutes < 60) & ~(seconds > 60))
-    if seconds.isna().all() and fraction.notna().any():  # 12:34.5 is minutes and seconds
-        found = 60 * hours + minutes
-    return (found + fraction.fillna(0)).to_numpy()
-
-
-def _from_clock(text: pd.Series, notes: list[str]) -> Array:
-    """Clock times with no date, in the order in which the file first has them."""
-    if text.str.fullmatch(r"\d+:\d\d").all() and text.str.match("00?:").iloc[0]:
-        raise InputError(
-            f"{text.iloc[-1]} could be hours or minutes; say which with --time-format %H:%M or %M:%S"
-        )
-    if _mostly(text, r"\d+:\d\d[.,]\d+$"):  # how a spreadsheet shows timestamps with fractions
-        return _run_on(_of_day(text), HOUR, notes)
-    if text.str.match("23:").any() and text.str.match("24:").any():  # it counts on past a day
-        return _of_day(text, most_hours=999)
-    return _run_on(_of_day(text), DAY, notes)
-
-
-def _run_on(found: Array, period: int, notes: list[str]) -> Array:
-    """Times on a clock that starts again each day or hour, as times that run on."""
-    known = found[~np.isnan(found)]
-    if len(known) < 2 or known.max() >= period:
-        return found
-    ordered = np.sort(known)
-    pauses = np.diff(ordered)
-    turns_back = known[0] > known[-1] or (np.diff(known) < -0.9 * period).any()
-    if period == HOUR and turns_back and max(pauses.max(), period - np.ptp(known)) < 0.02 * period:
-        raise InputError(
-            "the times have no hour, and run for an hour or more; save them with their hours"
-        )
-    # The recording starts after the longest pause around the clock, if the file's order agrees.
-    if pauses.max() > period - np.ptp(known) and (turns_back or pauses.max() > 0.75 * period):
-        lacks, passes = ("dates", "midnight") if period == DAY else ("hours", "the hour")
-        notes.append(f"The times have no {lacks}, and were taken to run past {passes}.")
-        return np.where(found <= ordered[pauses.argmax()], found + period, found)
-    return found

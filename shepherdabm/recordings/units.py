@@ -9,6 +9,7 @@ import pandas as pd
 
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.reading import METRES, SECONDS, Reading
+from shepherdabm.recordings.patterns import share_starting
 
 LENGTHS = {
     "m": "m|met(?:re|er)s?",
@@ -49,8 +50,7 @@ def length_units(names: list[Any], given: str | None) -> list[str | None]:
 def time_unit(times: pd.Series, given: str | None) -> str | None:
     """From a column's name, unless it holds clock times or durations, which are read as seconds."""
     if times.dtype.kind in "mM" or (
-        not pd.api.types.is_numeric_dtype(times)
-        and times.iloc[:200].dropna().astype("str").str.contains(":").mean() > 0.5
+        not pd.api.types.is_numeric_dtype(times) and share_starting(times.iloc[:200], ".*:") > 0.5
     ):
         return _agreed("s", given, "time")
     return _agreed(_stated(times.name, TIMES), given, "time")

@@ -39,6 +39,8 @@ def _width(values: Array, samples: Samples) -> float:
     """The world's size along one axis, or 0 unless every long step is from edge to edge."""
     extent, steps = np.fmax.reduce(values) - np.fmin.reduce(values), np.diff(values)
     long = np.abs(steps) > LONGEST_STEP * extent
+    if not (long & samples.follows).any():
+        return 0
     next_frame = samples.follows & (np.diff(samples.time) < 1.5 * samples.interval)
     leaps, ordinary = np.flatnonzero(long & next_frame), ~long & next_frame & ~np.isnan(steps)
     if not len(leaps) or not ordinary.any():

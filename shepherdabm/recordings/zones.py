@@ -1,14 +1,15 @@
 """The names of time zones at the end of timestamps, which pandas does not read."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import InputError
+from shepherdabm.recordings.patterns import groups, share_starting
 
-NAMED = r"(:\d\d(?:\.\d+)?(?: ?[AP]M)?) +([A-Z]{3,5}|[A-Z]\w+/[\w/]+)( \d{4})?$"
+NAMED = (
+    r"(?P<time>:\d\d(?:\.\d+)?(?: ?[AP]M)?) +(?P<zone>[A-Z]{3,5}|[A-Z]\w+/[\w/]+)(?P<year> \d{4})?$"
+)
 BY_HOURS = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT",
     -4: "AST EDT CLT", -3.5: "NST", -3: "ADT ART BRT CLST", -2.5: "NDT", -2: "BRST",
@@ -21,9 +22,10 @@ HOURS = {name: hours for hours, names in BY_HOURS.items() for name in names.spli
 
 def split_zones(text: pd.Series) -> tuple[pd.Series, pd.Series | None]:
     """The timestamps without their zones' names, and those names, if they have any."""
-    if not any(re.search(NAMED, stamp) for stamp in text.iloc[:: len(text) // 5 + 1].dropna()):
+    if not share_starting(text.iloc[:: len(text) // 5 + 1], f".*{NAMED}"):
         return text, None
-    return text.str.replace(NAMED, r"\1\3", regex=True), text.str.extract(NAMED)[1]
+    _, zones, _ = groups(text, NAMED)
+    return text.str.replace(NAMED, r"\1\3", regex=True), pd.Series(zones, dtype="str")
 
 
 def to_utc(seconds: Array, zones: pd.Series, notes: list[str]) -> Array:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shepherdabm.core.checks import count
 from shepherdabm.recognition.rules import RULE_TRAITS
-from shepherdabm.recordings.many import listed
+from shepherdabm.recordings.wording import listed
 
 TABLES = ("recordings", "animals", "repeatability", "failures")
 ALPHA = 0.05

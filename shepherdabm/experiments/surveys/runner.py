@@ -4,9 +4,9 @@ from typing import Any
 
 import loky
 import pandas as pd
-from tqdm import tqdm
 
-from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.checks import InputError, Range
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.reading import POSITIVE, Reading
 from shepherdabm.core.settings import Settings
 from shepherdabm.experiments.surveys.groups import Grouping, groups_of
@@ -16,7 +16,8 @@ from shepherdabm.experiments.surveys.result import Survey
 from shepherdabm.markers.own import read_markers
 from shepherdabm.recognition import load_recogniser
 from shepherdabm.recognition.rules import RULE_TRAITS
-from shepherdabm.recordings.many import Recordings, listed, read_recordings
+from shepherdabm.recordings.many import Recordings, read_recordings
+from shepherdabm.recordings.wording import listed
 from shepherdabm.workers.local import as_finished
 
 WORTH_SHARING = 200_000  # positions; fewer are measured before worker processes could start
@@ -30,8 +31,41 @@ def survey(
     horizon: float = 1.0,
     files: str | None = None,
     workers: int | None = None,
-    progress: bool = False,
-    **options: Any,
+    progress: bool = True,
+    window: int | str = Settings.window,
+    overlap: float = Settings.overlap,
+    eta: float = Settings.eta,
+    estimator: str = Settings.estimator,
+    body_radius: float = Settings.body_radius,
+    recogniser: Any = None,
+    markers: Any = None,
+    time_column: Any = None,
+    date_column: Any = None,
+    id_column: Any = None,
+    x_column: Any = None,
+    y_column: Any = None,
+    role_column: Any = None,
+    run_column: Any = None,
+    run: Any = None,
+    sheet: Any = None,
+    body_part: Any = None,
+    min_likelihood: float | None = None,
+    dog: Any = None,
+    exclude: Any = None,
+    goal: Any = None,
+    coordinates: str | None = None,
+    wrap: Any = None,
+    length_unit: str | None = None,
+    time_unit: str | None = None,
+    date_order: str | None = None,
+    time_format: Any = None,
+    decimal: str | None = None,
+    fps: float | None = None,
+    resample: float | None = None,
+    start: Any = None,
+    end: Any = None,
+    max_gap: float | None = None,
+    max_speed: float | None = None,
 ) -> Survey:
     """Measure every animal in every recording, and how repeatable each measure is.
 
@@ -44,18 +78,19 @@ def survey(
         horizon: How far ahead `fit_rule` predicts, in the recordings' time.
         files: "together" or "apart", where it is unclear whether files are one recording.
         workers: Processes, by default one for each core if there is enough to do.
-        progress: Show progress bars on a terminal.
-        options: Those of `read_tracks` and of `observe`, such as `dog` and `window`.
+        progress: Show progress, if it is slow.
+
+    The other keywords are those of `observe`, from `window`, and of `read_tracks`, from
+    `time_column`.
     """
-    known = Choice([*Settings.__dataclass_fields__, *Reading.__dataclass_fields__])
-    options = {known.check("an option", name): value for name, value in options.items()}
-    settings = Settings.take(options)
+    given = dict(locals())
+    settings, reading = Settings.take(given), Reading(**Reading.take(given))
     _check(Settings(**settings))
     job = Job(settings, POSITIVE.check("horizon", horizon))
     if workers is not None:
         workers = Range(1, 512, whole=True).check("workers", workers)
 
-    found = read_recordings(source, Reading(**options), files, progress)
+    found = read_recordings(source, reading, files, progress)
     groups = None if group is None else groups_of(found.tracks, group)
     measured = _measure(found, job, workers, progress)
     found.notes += _shared_notes(measured)
@@ -99,9 +134,8 @@ def _measure(
         as_finished(job, cases, workers) if workers > 1 else ((case, job(case)) for case in cases)
     )
     measured = {}
-    for (name, _), result in tqdm(
-        results, "surveying", len(cases), leave=False, disable=not progress or None
-    ):
+    bar = progress_bar("surveying", results, shown=progress, total=len(cases), unit="recording")
+    for (name, _), result in bar:
         if isinstance(result, Measured):
             measured[name] = result
         else:

@@ -2,6 +2,7 @@
 
 import csv
 
+import numpy as np
 import pandas as pd
 
 LEVELS = ("individuals", "bodyparts", "coords")
@@ -26,11 +27,17 @@ def find_header(lines: list[str]) -> tuple[int, str, pd.MultiIndex] | None:
 def by_individual(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """A row for each frame and individual, with columns such as nose_x and nose_likelihood."""
     levels = table.columns.to_frame(index=False)
-    table = table.set_axis(levels["bodyparts"].astype("str") + "_" + levels["coords"], axis=1)
+    parts = levels["bodyparts"].astype("str") + "_" + levels["coords"]
     owners = levels.get("individuals", pd.Series("", levels.index))
     names = owners.unique().tolist()
     if LANDMARKS in names and len(names) > 1:
         names.remove(LANDMARKS)
         notes.append(f"Left out the points of {LANDMARKS!r}, which belong to no animal.")
-    animals = {name: table.loc[:, (owners == name).to_numpy()] for name in names}
-    return pd.concat(animals, names=["individual", "frame"]).reset_index()
+    columns = parts[owners.isin(names)].unique()
+    table = table.set_axis(pd.MultiIndex.from_arrays([owners, parts]), axis=1)
+    table = table.loc[:, ~table.columns.duplicated()]
+    cells = table.reindex(columns=pd.MultiIndex.from_product([names, columns])).to_numpy()
+    rows = pd.DataFrame(cells.reshape(-1, len(columns)), columns=columns).infer_objects()
+    rows.insert(0, "individual", pd.Index(names).take(np.tile(range(len(names)), len(table))))
+    rows.insert(1, "frame", table.index.repeat(len(names)))
+    return rows

@@ -13,6 +13,7 @@ from shepherdabm.core.reading import Reading
 from shepherdabm.recordings.formats import arrays, frames, gpx, packed, text, workbook
 from shepherdabm.recordings.formats.text import NoPositions
 from shepherdabm.recordings.sources import PACKED, WORKBOOKS, files_in, stem
+from shepherdabm.recordings.wording import listed
 
 MAX_BYTES = 4 * 10**9
 
@@ -56,7 +57,8 @@ def _file(path: Path, reading: Reading, notes: list[str]) -> list[Table]:
         case ".parquet" | ".pq":
             cells = frames.flat(frames.read_parquet(path), notes)
         case ".gpx":
-            cells = gpx.read(path)
+            with path.open("rb") as file:
+                cells = gpx.read(file, stem(path))
         case suffix if suffix in WORKBOOKS:
             sheets = workbook.read(path, reading, notes)
             return [
@@ -80,7 +82,7 @@ def _those_with_positions(paths: list[Path], reading: Reading, notes: list[str])
     if refusals and not tables:
         raise next(iter(refusals.values()))
     if refusals:
-        notes.append(f"Found no positions in {', '.join(refusals)}.")
+        notes.append(f"Found no positions in {listed(list(refusals), 10)}.")
     return tables
 
 

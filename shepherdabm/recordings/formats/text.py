@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from itertools import islice
 from typing import BinaryIO
@@ -19,7 +20,9 @@ from shepherdabm.recordings.points import find_points, no_points
 HEAD_BYTES = 1 << 18  # from which the encoding and the header are found
 LINES_ABOVE = 50  # of titles and comments, at most, before the header
 SEPARATORS = ",;\t| "
+DECIMALS = {";": "comma"}  # the mark that a separator implies
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+NO_NUMBER = ["", "NA", "N/A", "nan", "NaN", "NULL", "null"]
 
 
 class NoPositions(InputError):
@@ -53,7 +56,7 @@ def read(file: BinaryIO, name: str, reading: Reading, notes: list[str]) -> pd.Da
         ends_a_line = file.read() in b"\r\n\0"  # the zero is the second half of one in UTF-16
         if len(table) and not ends_a_line and pd.isna(table.iloc[-1, -1]):
             notes.append(f"The last line of {name} is incomplete: it may have been cut short.")
-    table.attrs["decimal"] = "comma" if separator == ";" else None
+    table.attrs["decimal"] = DECIMALS.get(separator)
     return table
 
 
@@ -85,17 +88,20 @@ def _body(
     has_spare = any(separator + end in head for end in "\r\n")  # lines may end in a separator
     places = range(len(names) + has_spare)
     labels = [at for what in ("id", "role", "date") for at in candidates(names, what, reading)]
+    decimal = reading.decimal or DECIMALS.get(separator)
+    has_commas = decimal == "comma" and separator != "," and re.search(r"\d,\d", head[:10_000])
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         table = pd.read_csv(  # columns of mixed cells are left to `to_numbers`
             file,
             encoding=encoding,
             sep=r"\s+" if separator == " " else separator,
+            decimal="," if has_commas else ".",
             skiprows=n_lines,
             names=places,
             skipinitialspace=f"{separator} " in head,
             dtype=dict.fromkeys(labels, pd.ArrowDtype(pa.string())),
             keep_default_na=False,  # an animal may be called NA
-            na_values={at: ["", "NA", "nan", "NaN"] if at in numeric else [""] for at in places},
+            na_values={at: NO_NUMBER if at in numeric else [""] for at in places},
         )
     overflows = has_spare and table.pop(len(names)).notna().any()
     if overflows or not isinstance(table.index, pd.RangeIndex):

@@ -1,12 +1,15 @@
 """Workbooks. Each sheet is read as the text table that it would be saved as."""
 
+import csv
 import io
 import re
 import warnings
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from shepherdabm.core.checks import Choice, InputError
 from shepherdabm.core.reading import Reading
@@ -21,17 +24,14 @@ def read(path: Path, reading: Reading, notes: list[str]) -> dict[str, pd.DataFra
     if zipfile.is_zipfile(path):
         _check_size(path)
     tables, refusals = {}, {}
-    with (
-        pd.ExcelFile(path, engine="calamine") as book,
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", ".*load_merged_cells")  # which pandas cannot pass on
-        names = book.sheet_names
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*load_merged_cells")  # a keyword that older ones lack
+        book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+        names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         if reading.sheet is not None:
             names = [Choice(names).check("sheet", reading.sheet)]
-        for name in map(str, names):
-            cells = pd.read_excel(book, name, header=None, dtype=object, na_filter=False)
-            saved = io.BytesIO(cells.to_csv(header=False, index=False).encode())
+        for name in names:
+            saved = _as_csv(book.get_sheet_by_name(name).to_python())
             try:
                 tables[name] = text.read(saved, name, reading, notes)
             except text.NoPositions as error:
@@ -43,6 +43,16 @@ def read(path: Path, reading: Reading, notes: list[str]) -> dict[str, pd.DataFra
     if len(tables) > 1:
         notes.append(f"Read sheets {', '.join(tables)} as one recording (see --sheet).")
     return tables
+
+
+def _as_csv(rows: list[list[Any]]) -> io.BytesIO:
+    """A workbook has no integers, but an id of 7 must not become 7.0."""
+    saved = io.StringIO()
+    csv.writer(saved).writerows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+        for row in rows
+    )
+    return io.BytesIO(saved.getvalue().encode())
 
 
 def _check_size(path: Path) -> None:

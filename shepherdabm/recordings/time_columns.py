@@ -11,6 +11,7 @@ from shepherdabm.core.checks import InputError
 from shepherdabm.core.reading import Reading
 from shepherdabm.recordings import units
 from shepherdabm.recordings.names import FRAMES, bare, best, candidates, lacking, rivals
+from shepherdabm.recordings.patterns import share_starting
 from shepherdabm.recordings.times import to_seconds
 
 ROW = "row"  # as --time-column: the row number
@@ -132,15 +133,19 @@ def _date_column(
     table: pd.DataFrame, time: int, spare: list[int], reading: Reading
 ) -> pd.Series | None:
     """The dates that go with these times: UTC_Date for UTC_Time, or else the only ones."""
-    names, head = list(table.columns), table.iloc[:SAMPLE]
+    names = list(table.columns)
+
+    def holds(at: int, pattern: str) -> bool:
+        return _holds(table.iloc[:SAMPLE, at], pattern)
+
     found = best(candidates(names, "date", reading))
     if reading.date_column is None:
         twin = str(names[time]).strip().lower().replace("time", "date")
         found = [at for at in spare if str(names[at]).strip().lower() == twin != "date"] or found
-        if found in ([], [time]) and _holds(head.iloc[:, time], OF_DAY):
-            found = [at for at in spare if _holds(head.iloc[:, at], DATE)]
+        if found in ([], [time]) and len(spare) > 1 and holds(time, OF_DAY):
+            found = [at for at in spare if holds(at, DATE)]
     found = [at for at in found if at != time]
-    if len(found) > 1 and not _holds(head.iloc[:, time], DATE):
+    if len(found) > 1 and not holds(time, DATE):
         raise rivals("date", [names[at] for at in found])
     return table.iloc[:, found[0]] if found else None
 
@@ -175,7 +180,7 @@ def _holds(column: pd.Series, pattern: str) -> bool:
     """Whether most of its cells start so."""
     if pd.api.types.is_numeric_dtype(column):
         return False
-    return bool(column.dropna().iloc[:50].astype("str").str.strip().str.match(pattern).mean() > 0.5)
+    return share_starting(column.dropna().iloc[:50], pattern) > 0.5
 
 
 def _could_be_times(column: pd.Series) -> bool:
