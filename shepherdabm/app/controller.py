@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -12,7 +13,7 @@ from shepherdabm.app import links, views
 from shepherdabm.app.session import Session
 from shepherdabm.app.tools import Tools
 from shepherdabm.app.transfers import Transfers
-from shepherdabm.app.widgets import Field, Files, Keeper, Panels, Player
+from shepherdabm.app.widgets import Busy, Field, Files, Keeper, Panels, Player
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.user_code import explain
 
@@ -27,10 +28,11 @@ class Controller:
     def __init__(self, session: Session | None = None, **options: Any) -> None:
         self.session = session or Session(**options)
         self.field, self.player = Field(), Player()
-        self.panels, self.files = Panels(), Files()
+        self.panels, self.files, self.busy = Panels(), Files(), Busy()
+        self.session.activity.announce = partial(setattr, self.busy, "job")
         self.keeper, self.transfers = Keeper(), Transfers(self.session, self.files, self.say)
         self.tools = Tools(self.session, self.field, self.acting)
-        self.widgets = self.field, self.player, self.panels, self.files, self.keeper
+        self.widgets = self.field, self.player, self.panels, self.files, self.keeper, self.busy
         for widget in self.widgets:
             widget.on_msg(self._obey)
         # Solara's own controls follow these. They do not change with every step.
@@ -81,6 +83,7 @@ class Controller:
             self.field.walls = views.walls(session)
             self.field.colourings = views.colourings(session)
             self.panels.markers = views.marker_words(session)
+            self.panels.ids = [*map(str, session.saved.tracks.ids)]
             self.target.set(None)
             self.revision.value += 1
         self.live.set(bool(session.model and session.model.running and not session.rebuilding))

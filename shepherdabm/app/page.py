@@ -45,7 +45,7 @@ def Bench(controller: Controller) -> None:
             v.Html(tag="h1", children=["shepherdabm"])
             Message(controller)
             solara.Div(children=[controller.keeper])
-            solara.Div(children=[controller.files])
+            solara.Div(children=[controller.files, controller.busy])
         SideBar(controller)
         with solara.Div(classes=["stage"]):
             solara.Div(classes=["card", "holder"], children=[controller.field])

@@ -17,7 +17,7 @@ def possible_rivals() -> list[str]:
     return [name for name, cls in DOG_TYPES.items() if not issubclass(cls, ByHand)]
 
 
-class Task(NamedTuple):
+class Challenge(NamedTuple):
     """All that decides a run, apart from its dog."""
 
     model_class: type[ShepherdModel]
@@ -28,10 +28,10 @@ class Task(NamedTuple):
 class Rival:
     """One dog's run. Whatever goes wrong in it ends that run alone."""
 
-    def __init__(self, dog: str, task: Task) -> None:
+    def __init__(self, dog: str, challenge: Challenge) -> None:
         self.dog, self.failure = dog, ""
         self.model: ShepherdModel | None = None  # until its first turn
-        self._task = task
+        self._challenge = challenge
 
     @property
     def running(self) -> bool:
@@ -40,8 +40,8 @@ class Rival:
     def step(self) -> None:
         try:
             if self.model is None:
-                self.model = self._task.model_class(dog=self.dog, **self._task.keywords)
-                self.model.schedule_changes(self._task.changes)
+                self.model = self._challenge.model_class(dog=self.dog, **self._challenge.keywords)
+                self.model.schedule_changes(self._challenge.changes)
             self.model.step()
         except Exception as error:  # a user's own dog may raise anything
             self.failure = f"{type(error).__name__}: {error}"
@@ -52,7 +52,7 @@ class Race:
 
     def __init__(self) -> None:
         self.entered = list(USUAL)
-        self._task: Task | None = None
+        self._challenge: Challenge | None = None
         self._rivals: dict[str, Rival] = {}
 
     def enter(self, dog: str) -> None:
@@ -63,11 +63,13 @@ class Race:
         self.entered = [each for each in self.entered if each != dog]
 
     def rivals(self, model: ShepherdModel) -> list[Rival]:
-        """They start again only if their task has changed, so a second try by hand keeps them."""
-        if (task := Task(type(model), _keywords(model), _shared_changes(model))) != self._task:
-            self._task, self._rivals = task, {}
+        """They start again only if their challenge has changed, so a second try by hand keeps them."""
+        if (
+            challenge := Challenge(type(model), _keywords(model), _shared_changes(model))
+        ) != self._challenge:
+            self._challenge, self._rivals = challenge, {}
         dogs = [dog for dog in self.entered if dog != write_team(model.setup.team)]
-        return [self._rivals.setdefault(dog, Rival(dog, task)) for dog in dogs]
+        return [self._rivals.setdefault(dog, Rival(dog, challenge)) for dog in dogs]
 
     def advance(self, model: ShepherdModel, seconds: float = SLICE) -> None:
         """They step in turn, at least once each."""

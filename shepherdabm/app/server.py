@@ -53,7 +53,10 @@ class PageServer(uvicorn.Server):
         for name in ("solara", "reacton"):
             logging.getLogger(name).setLevel(logging.ERROR)
         app = SameOriginMiddleware(TrustedHostMiddleware(solara_server.app, OWN_HOSTS))
-        super().__init__(uvicorn.Config(app, host, port, log_level="error", proxy_headers=False))
+        config = uvicorn.Config(
+            app, host, port, log_level="error", proxy_headers=False, ws_per_message_deflate=False
+        )
+        super().__init__(config)
         self.url, self.open_browser = f"http://{host}:{port}", open_browser
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:

@@ -5,6 +5,8 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
+from shepherdabm.app.activity import Activity
+from shepherdabm.app.labels import LabelKeeper, Labels
 from shepherdabm.app.totals import RunningTotals
 from shepherdabm.app.whole import WholeRecording
 from shepherdabm.core.checks import Choice, InputError, Range
@@ -40,8 +42,8 @@ class Session:
         self.options = OPENING | options
         self.run = 0  # counts the runs shown, so that the page can tell a new one
         self.colour_by, self.tab = "recognised", "flock"
-        model = model or self.make_model(self.options)
-        self._begin(model, snapshot(model), model.observer.analysis)
+        self.activity = Activity()
+        self._begin_live(model or self.make_model(self.options))
         self.seek(self.last)
 
     def make_model(self, options: dict[str, Any]) -> ShepherdModel:
@@ -49,9 +51,8 @@ class Session:
 
     def restart(self, **options: Any) -> None:
         """Simulate afresh, with some parameters changed."""
-        model = self.make_model(self.options | options)
+        self._begin_live(self.make_model(self.options | options))
         self.options |= options
-        self._begin(model, snapshot(model), model.observer.analysis)
 
     def resume(self, options: dict[str, Any], changes: list[Change], last: int, frame: int) -> None:
         """Start an earlier run again. `rebuild` takes it on to step `last`, and back to `frame`."""
@@ -67,7 +68,7 @@ class Session:
             valid[Choice(valid).check("a change's name", name)].check(name, value)
         model.schedule_changes(changes)
         self.options |= options
-        self._begin(model, snapshot(model), model.observer.analysis)
+        self._begin_live(model)
         self.rebuilding = last, frame
 
     def rebuild(self, seconds: float) -> None:
@@ -97,8 +98,13 @@ class Session:
         own = {each.name: each for each in (*kept, *read_markers(self.options.get("markers")))}
         settings = Settings.named(saved.settings | {"markers": own})
         analysis = Analysis(saved.tracks, settings)
-        analysis.update(*saved.tracks.points()[:2])
-        self._begin(None, saved, analysis)
+        with self.activity.doing("Observing") as done:
+            for _ in analysis.passes(*saved.tracks.points()[:2]):
+                done(analysis.n_frames / saved.tracks.n_frames)
+            self._begin(None, saved, analysis)
+
+    def _begin_live(self, model: ShepherdModel) -> None:
+        self._begin(model, snapshot(model), model.observer.analysis)
 
     def _begin(self, model: ShepherdModel | None, saved: SavedRun, analysis: Analysis) -> None:
         self.model, self.saved, self.analysis = model, saved, analysis
@@ -106,7 +112,8 @@ class Session:
         self.run, self.frame = self.run + 1, 0
         self.selected: int | None = None
         self.rebuilding = None
-        self.whole, self.log_pages = WholeRecording(analysis, saved.tracks), 1
+        self.whole = WholeRecording(analysis, saved.tracks, self.activity)
+        self._label_keeper, self.log_pages = LabelKeeper(), 1
         if self.colour_by not in self.colourings():
             self.colour_by = self.colourings()[0]
         self._catch_up()
@@ -126,18 +133,22 @@ class Session:
         return Moment(self.analysis, self.frame, self.settings.eta)
 
     @property
+    def labels(self) -> Labels:
+        return self._label_keeper.at(self.moment, self.truth)
+
+    @property
     def ended(self) -> bool:
         return self.frame == self.last and not (self.model and self.model.running)
 
     def advance(self, steps: int, *, playing: bool = False) -> None:
         """Move through what has happened, and simulate beyond it."""
         wanted, deadline = self.frame + steps, perf_counter() + (PATIENCE if playing else inf)
-        while (
-            self.model and self.model.running and self.last < wanted and perf_counter() < deadline
-        ):
-            for _ in range(min(wanted - self.last, self.settings.stride)):
-                self.model.step()
-            self._catch_up()
+        model = self.model
+        while model and model.running and model.tick < wanted and perf_counter() < deadline:
+            model.step()
+            if model.tick - self.last >= self.settings.stride:  # so its time counts too
+                self._catch_up()
+        self.follow_model()
         self.seek(wanted)
 
     def stop(self) -> None:
@@ -179,17 +190,8 @@ class Session:
         saved = replace(saved, settings=dict(vars(self.settings)))
         return saved, Report(self.analysis, saved.tracks, self.settings)
 
-    def true_kinds(self) -> list[str] | None:
-        return self.truth.kinds_at(self.frame).tolist() if self.truth else None
-
-    def mislabelled(self) -> list[int]:
-        if self.truth is None:
-            return []
-        kinds = self.analysis.recogniser.kinds
-        return self.truth.mislabelled(self.moment.kinds, self.frame, kinds).tolist()
-
     def follow_model(self) -> None:
-        """In a notebook, a cell may have stepped it."""
+        """Take in its new steps. In a notebook, a cell may have made some."""
         if self.model and self.model.tick != self._tick_seen:
             self._catch_up()
 

@@ -1,13 +1,15 @@
 """Download, Open and the dialog that previews a recording."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from shepherdabm.app import files
 from shepherdabm.app.opening import Opening
 from shepherdabm.app.session import Session
 from shepherdabm.app.widgets import Files
 from shepherdabm.core.checks import InputError
+
+Result = TypeVar("Result")
 
 
 class Transfers:
@@ -23,7 +25,8 @@ class Transfers:
         opening = self._opening
         match message:
             case {"do": "download"}:
-                run = files.zipped(*self.session.keep())
+                with self.session.activity.doing("Writing the run and its tables"):
+                    run = files.zipped(*self.session.keep())
                 self.widget.send({"name": "shepherdabm-run.zip"}, [run])
             case {"do": "begin upload"}:
                 self._arriving = {}
@@ -34,9 +37,9 @@ class Transfers:
             case {"do": "read again"}:
                 self._opening = self._opened
             case {"do": "choose", "name": str(name), "value": str(text)} if opening:
-                self._opening = opening.choose(name, text)
+                self._opening = self._reading(opening.choose, name, text)
             case {"do": "pick dog", "animal": str(animal), "dog": bool(is_dog)} if opening:
-                self._opening = opening.pick_dog(animal, is_dog)
+                self._opening = self._reading(opening.pick_dog, animal, is_dog)
             case {"do": "open"} if opening:
                 self._open(opening)
             case {"do": "cancel"}:
@@ -48,6 +51,10 @@ class Transfers:
         if self.session.model:
             self._opened = None
         self.widget.recording = self._opened is not None
+
+    def _reading(self, read: Callable[..., Result], *given: Any) -> Result:
+        with self.session.activity.doing("Reading"):
+            return read(*given)
 
     def _read(self, listed: list[tuple[str, int]]) -> None:
         """`listed` has each file's name and size."""
@@ -61,12 +68,12 @@ class Transfers:
             if len(content := arrived.get(place, b"")) != size:
                 raise InputError(f"{name} did not arrive whole; open it again")
             uploads.append((name, content))
-        if saved := files.saved_run(uploads):
+        if saved := self._reading(files.saved_run, uploads):
             self.session.replay(saved)
             self._opened = None
             self._say(f"Replaying {files.title(uploads)}.")
         else:
-            self._opening = Opening(uploads).read()
+            self._opening = self._reading(Opening(uploads).read)
             self._say("")
 
     def _open(self, opening: Opening) -> None:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from shepherdabm.app.activity import Activity
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.observation import Analysis, Report
@@ -17,8 +18,8 @@ MOST_PAIRS = 100_000_000  # of animals, times frames
 class WholeRecording:
     """A part that cannot be had is a sentence that says why."""
 
-    def __init__(self, analysis: Analysis, tracks: Tracks) -> None:
-        self._analysis, self._tracks = analysis, tracks
+    def __init__(self, analysis: Analysis, tracks: Tracks, activity: Activity) -> None:
+        self._analysis, self._tracks, self._activity = analysis, tracks, activity
 
     @cached_property
     def fit(self) -> RuleFit | str:
@@ -26,7 +27,8 @@ class WholeRecording:
         if tracks.n_frames * tracks.n_sheep > MOST_POSITIONS:
             return "This recording is too large to fit on the page. Use shepherdabm fit."
         try:
-            return fit_rule(tracks, horizon=max(1, tracks.dt))
+            with self._activity.doing("Fitting every animal's traits"):
+                return fit_rule(tracks, horizon=max(1, tracks.dt), progress=False)
         except InputError as error:
             return f"No traits can be fitted: {error}."
 
@@ -39,6 +41,7 @@ class WholeRecording:
             return "This recording is too large to search on the page. Use shepherdabm observe."
         report = Report(self._analysis, tracks, self._analysis.settings)
         try:
-            return report.leaders(), report.lead_scores()
+            with self._activity.doing("Looking for leaders, against chance"):
+                return report.leaders(), report.lead_scores()
         except InputError as error:
             return f"Leaders cannot be looked for: {error}."

@@ -10,6 +10,8 @@ import anywidget
 import traitlets
 
 STATIC = Path(__file__).with_name("static")
+PAINTERS = "ground", "animals", "plan"
+TOOLS = "hand", "race", "drawing", "tray"
 
 
 def _module(*names: str) -> str:
@@ -24,7 +26,7 @@ class View(anywidget.AnyWidget):
 class Field(View):
     """The herding, from above."""
 
-    _esm = _module("camera", "pointer", "plan", "hand", "race", "drawing", "tray", "field")
+    _esm = _module(*PAINTERS, "camera", "pointer", *TOOLS, "field")
     walls: Any = traitlets.Dict().tag(sync=True)
     colourings: Any = traitlets.List().tag(sync=True)
     by_hand = traitlets.Bool().tag(sync=True)
@@ -45,6 +47,7 @@ class Panels(View):
 
     _esm = _module("flock", "recording", "sheep", "ties", "panels")
     markers: Any = traitlets.List().tag(sync=True)
+    ids: Any = traitlets.List().tag(sync=True)  # of the sheep
 
 
 class Files(anywidget.AnyWidget):
@@ -53,6 +56,13 @@ class Files(anywidget.AnyWidget):
     _esm = _module("preview", "files")
     preview: Any = traitlets.Dict().tag(sync=True)  # of a recording that is being opened
     recording = traitlets.Bool().tag(sync=True)  # one is in view, and can be read again
+
+
+class Busy(anywidget.AnyWidget):
+    """A notice of what the server is doing, which appears if that takes a while."""
+
+    _esm = _module("busy")
+    job: Any = traitlets.Dict().tag(sync=True)
 
 
 class Keeper(anywidget.AnyWidget):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from shepherdabm.app import LAUNCH_OPTIONS
-from shepherdabm.cli.parser import heeding_ctrl_c
+from shepherdabm.cli.entry import heeding_ctrl_c
 from shepherdabm.core.checks import InputError, Range
 from shepherdabm.core.layouts import as_layout, name_or_layout
 from shepherdabm.core.settings import Settings
@@ -29,6 +29,8 @@ SOLARA_SETTINGS = {
     "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",
     "SOLARA_ASSETS_PROXY": "false",
     "SOLARA_ASSETS_CDN": "/static/assets",
+    "SOLARA_ASSETS_FONTAWESOME_ENABLED": "false",
+    "SOLARA_SERVER_HTTP_GZIP": "false",  # on loopback, compressing only takes time
     "SOLARA_KERNEL_CULL_TIMEOUT": "30m",  # how long a run outlives a lost connection
     "SOLARA_THEME_SHOW_BANNER": "false",
     "SOLARA_THEME_VARIANT": "light",
@@ -62,6 +64,7 @@ def main(
     warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks
     gc.disable()  # a quarter of start-up is otherwise spent on it
     with heeding_ctrl_c(at_once=False):
+        import_module("mesa")  # first: it searches every loaded module for its logger's name
         from shepherdabm.app.server import PageServer
 
         import_module(PAGE)

@@ -7,13 +7,14 @@ class Camera {
   x = 0;
   y = 0;
   scale = 0; // pixels to a metre; 0 jumps straight to the next target
+  middle = [0, 0]; // of the part of the picture that is not covered
 
   /**
    * Glide toward a box [left, bottom, right, top], which is to fit between the pixels that are
    * covered `above` and `below`. Returns whether it is still moving.
    */
   aim([left, bottom, right, top], width, height, above, below) {
-    Object.assign(this, { width, height, above, below });
+    Object.assign(this, { width, height, above, middle: [width / 2, (height + above - below) / 2] });
     if (this.mode === "free") return false;
     const [across, up] = [Math.max(width - 16, 1), Math.max(height - above - below - 16, 1)];
     const tightest = Math.min(across / (right - left), up / (top - bottom)) * this.zoom;
@@ -35,14 +36,8 @@ class Camera {
     return gap > 0.3 || Math.abs(Math.log(scale / this.scale)) > 0.002;
   }
 
-  /** The middle of the part of the picture that is not covered. */
-  get middle() {
-    return [this.width / 2, (this.height + this.above - this.below) / 2];
-  }
-
   toScreen(x, y) {
-    const [right, down] = this.middle;
-    return [right + (x - this.x) * this.scale, down - (y - this.y) * this.scale];
+    return [this.middle[0] + (x - this.x) * this.scale, this.middle[1] - (y - this.y) * this.scale];
   }
 
   toField(right, down) {

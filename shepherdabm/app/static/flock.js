@@ -2,6 +2,7 @@ const NAMES_WIDTH = 138;
 const STRIP = 17;
 const LINE = 10.5; // the least pixels for a name; a map that has less scrolls
 const SMALL = "10px Roboto, sans-serif";
+const PIXELS = new Uint32Array(Uint8Array.from(SHADES.flat()).buffer); // one for each level
 
 /** The sheep's ids over their columns: upright if they fit, else on end, and only as many as fit. */
 function paintIds(pen, ids, each, bottom, onEnd) {
@@ -28,10 +29,11 @@ function paintHead(canvas, view) {
     const y = top + row * STRIP;
     Object.assign(pen, { fillStyle: INK, textAlign: "right", strokeStyle: "#1d273350", lineWidth: 1 });
     pen.fillText(name, NAMES_WIDTH - 6, y + STRIP / 2);
-    colours.forEach((colour, i) => {
-      pen.fillStyle = colour;
-      pen.fillRect(NAMES_WIDTH + i * each, y + 1, each - (each > 4), STRIP - 2);
-    });
+    const [all, every] = [decoded(colours), Math.ceil(1 / each)]; // no more columns than pixels
+    for (let i = 0; i < all.length; i += every) {
+      pen.fillStyle = all[i];
+      pen.fillRect(NAMES_WIDTH + i * each, y + 1, every * each - (each > 4), STRIP - 2);
+    }
     pen.strokeRect(NAMES_WIDTH - 0.5, y + 0.5, width - NAMES_WIDTH, STRIP - 1);
   });
   for (const i of view.wrong) cross(pen, [NAMES_WIDTH + (i + 0.5) * each, top + 1.5 * STRIP], 4);
@@ -62,16 +64,17 @@ function flockTab(model) {
   };
   head.onclick = heat.onclick = (event) => column(event) >= 0 && model.send({ do: "select", sheep: column(event) });
 
-  function paint(view) {
-    const levels = typed(Uint8Array, view.levels);
-    [ids, markers] = [view.ids, model.get("markers")]; // they and their units change with the run
+  function paint(body) {
+    [ids, markers] = [model.get("ids"), model.get("markers")]; // they change with the run
+    const [view, levels] = [{ ...body, ids }, typed(Uint8Array, body.levels)];
     if (levels.length !== ids.length * markers.length) return; // the view of the new run is on its way
     map.style.gridTemplateRows = `auto minmax(${LINE * markers.length}px, 1fr)`;
     paintHead(head, view);
 
     const [pen, width, height] = surface(heat);
     const image = new ImageData(ids.length, markers.length);
-    levels.forEach((level, i) => image.data.set(SHADES[level], 4 * i));
+    const pixels = new Uint32Array(image.data.buffer);
+    for (let i = 0; i < levels.length; i++) pixels[i] = PIXELS[levels[i]];
     Object.assign(cells, { width: ids.length, height: markers.length });
     cells.getContext("2d").putImageData(image, 0, 0);
     pen.imageSmoothingEnabled = false;

@@ -1,5 +1,6 @@
 const SPEEDS = [2, 5, 15, 30, 60, 120, 300, 1000]; // steps a second
-const IN_FLIGHT = 2; // requests that may be unanswered: enough to hide the round trip
+const IN_FLIGHT = 2; // requests that may always be unanswered: enough to hide the round trip
+const HICCUP = 60; // milliseconds for which it goes on asking, as while a window is observed
 const GUTTER = 76; // pixels for the ribbons' names
 const KEEPS_KEYS = ".bench [role=slider], .bench .v-select:not(.v-select--is-menu-active) input";
 
@@ -35,13 +36,14 @@ function paintTimeline(canvas, view) {
 function render({ model, el }) {
   const view = () => model.get("view");
   let finished = false; // it stopped because the run ended, so a new run plays at once
-  let [playing, owed, then, waiting, wanted] = [true, 0, 0, 0, null];
-  const ask = (message) => (waiting++, model.send({ ...message, answer: true }));
-  const answered = ({ pause }) => (pause ? setPlaying(false) : (waiting = Math.max(waiting - 1, 0)));
+  let [playing, owed, then, wanted] = [true, 0, 0, null];
+  const waiting = []; // when each unanswered request was sent
+  const ask = (message) => (waiting.push(performance.now()), model.send({ ...message, answer: true }));
+  const answered = ({ pause }) => (pause ? setPlaying(false) : waiting.shift());
   model.on("msg:custom", answered);
   const listening = new AbortController();
   const listen = (type, act) => document.addEventListener(type, act, { signal: listening.signal, capture: true });
-  listen("shepherdabm-reconnected", () => (waiting = 0)); // the answers were lost with the socket
+  listen("shepherdabm-reconnected", () => (waiting.length = 0)); // the answers were lost with the socket
   listen("shepherdabm-pause", () => setPlaying(false));
   // A control that was used with the pointer gives the keys back. One reached by Tab keeps them.
   const release = () => document.activeElement?.matches(KEEPS_KEYS) && document.activeElement.blur();
@@ -63,7 +65,7 @@ function render({ model, el }) {
   };
   const seek = (frame) => (setPlaying(false), (wanted = frame));
   const move = (steps) => (setPlaying(false), ask({ do: "advance", steps }));
-  const moveByKey = (event, by) => event.repeat && waiting ? null : move(event.shiftKey ? 20 * by : by);
+  const moveByKey = (event, by) => event.repeat && waiting.length ? null : move(event.shiftKey ? 20 * by : by);
   const back = h("button", { textContent: "Back", title: "One step back (←)", onclick: () => move(-1) });
   const step = h("button", { textContent: "Step", title: "One step on (→)", onclick: () => move(1) });
   const reset = h("button", { textContent: "Reset", title: "Start this run again, without your changes (Shift+R)" });
@@ -98,15 +100,17 @@ function render({ model, el }) {
   const stopFollowing = follow(model, canvas, () => (stale = true));
   const stopTicking = everyFrame((now) => {
     if (view().rebuilding) setPlaying(false);
-    if (view().rebuilding && waiting === 0) ask({ do: "rebuild" });
-    if (wanted !== null && waiting === 0) ask({ do: "seek", frame: wanted }), (wanted = null);
-    if (playing && view().ended && waiting === 0) setPlaying(false), (finished = true);
+    if (view().rebuilding && !waiting.length) ask({ do: "rebuild" });
+    if (wanted !== null && !waiting.length) ask({ do: "seek", frame: wanted }), (wanted = null);
+    if (playing && view().ended && !waiting.length) setPlaying(false), (finished = true);
     if (view().run !== run && finished) setPlaying(true);
     run = view().run;
-    if (playing) owed = Math.min(owed + (speed.value * (now - then)) / 1000, 1 + speed.value / 120);
+    // Time spent waiting for a slow server is not made up for, so every step of its is shown.
+    const asking = playing && (waiting.length < IN_FLIGHT || now - waiting[0] < HICCUP);
+    if (asking) owed = Math.min(owed + (speed.value * (now - then)) / 1000, 1 + speed.value / 120);
     then = now;
     // Rounding keeps one step to a frame when the speed is the screen's own rate.
-    if (playing && owed > 0.5 && waiting < IN_FLIGHT && !view().ended) {
+    if (asking && owed > 0.5 && !view().ended) {
       ask({ do: "advance", steps: Math.round(owed), playing });
       owed -= Math.round(owed);
     }

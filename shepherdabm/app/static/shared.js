@@ -37,6 +37,11 @@ function typed(Type, bytes) {
   return new Type(bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.byteLength));
 }
 
+/** Each sheep's colour, from its place in a list. */
+function decoded({ palette, codes }) {
+  return Array.from(typed(Uint16Array, codes), (code) => palette[code]);
+}
+
 /** [r, g, b, alpha] for each level from 0 to 254, and last for a value that is undefined. */
 const SHADES = Array.from({ length: 255 }, (_, level) => {
   const place = (level / 255) * (VIRIDIS.length - 1);

@@ -17,6 +17,13 @@ def colours(session: Session) -> dict[str, str]:
     return kind_colours([*session.analysis.recogniser.labels, *true_kinds])
 
 
+def coded(palette: dict[str, str], kinds: list[str]) -> View:
+    """Each sheep's colour as its place in a list, which is far quicker to send."""
+    places = {kind: place for place, kind in enumerate(palette)}
+    codes = np.array([places[kind] for kind in kinds], np.uint16)
+    return {"palette": [*palette.values()], "codes": codes.tobytes()}
+
+
 def recent_markers(session: Session) -> Array:
     """(windows, N, markers): a sample of the run so far, which ends with the window in view."""
     if (window := session.moment.window) < 0:

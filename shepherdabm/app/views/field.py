@@ -3,13 +3,7 @@
 import numpy as np
 
 from shepherdabm.app.session import Session
-from shepherdabm.app.views.common import (
-    View,
-    colours,
-    levels,
-    recent_markers,
-    spell,
-)
+from shepherdabm.app.views.common import View, coded, colours, levels, recent_markers, spell
 from shepherdabm.app.views.plan import plan_view
 from shepherdabm.app.views.progress import ending, penned
 from shepherdabm.core.arrays import Array, to_complex
@@ -77,12 +71,8 @@ def _whole_field(
 
 
 def _colouring(session: Session) -> View:
-    found, true, by = session.moment.kinds, session.true_kinds(), session.colour_by
-    view = {
-        "colour_by": by,
-        "wrong": session.mislabelled(),
-        "attention": np.flatnonzero(session.moment.attention).tolist(),
-    }
+    (found, true, wrong, attention), by = session.labels, session.colour_by
+    view = {"colour_by": by, "wrong": wrong, "attention": attention}
     signs = {
         "dogs": bool(session.analysis.dog_names),
         "scored": true is not None,
@@ -92,10 +82,7 @@ def _colouring(session: Session) -> View:
         palette, kinds = colours(session), found if by == "recognised" or true is None else true
         listed = {*found, *(true or ())}
         entries = [(describe(kind), colour) for kind, colour in palette.items() if kind in listed]
-        return view | {
-            "colours": [palette[kind] for kind in kinds],
-            "legend": signs | {"entries": entries},
-        }
+        return view | {"colours": coded(palette, kinds), "legend": signs | {"entries": entries}}
     if by == "share":
         codes, key = _share_levels(session.moment.shares)
     else:

@@ -5,13 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from shepherdabm.app.session import Session
-from shepherdabm.app.views.common import (
-    View,
-    colours,
-    levels,
-    recent_markers,
-    spell,
-)
+from shepherdabm.app.views.common import View, coded, colours, levels, recent_markers, spell
 from shepherdabm.app.views.log import log
 from shepherdabm.app.views.recording import fitted_traits, leaders
 from shepherdabm.core.kinds import SITUATIONS, TRAITS, UNKNOWN, describe
@@ -81,8 +75,9 @@ def _summary(session: Session) -> View:
         view["truth"] = f"truly {SITUATIONS[truth.situation_codes[session.frame]]}"
         view["accuracy"] = f"{situations:.0%} of situations so far"
         # The very labels that the crosses mark
-        if n_named := sum(kind != UNKNOWN for kind in moment.kinds):
-            n_right = n_named - len(session.mislabelled())
+        labels = session.labels
+        if n_named := len(labels.found) - labels.found.count(UNKNOWN):
+            n_right = n_named - len(labels.wrong)
             view["accuracy"] += f", {n_right:,} of {n_named:,} types now"
         view["why_accuracy"] = "A sheep whose type is still unknown is not counted."
         if types is not None:
@@ -94,15 +89,12 @@ def _summary(session: Session) -> View:
 
 
 def _flock(session: Session) -> View:
-    found, true, palette = session.moment.kinds, session.true_kinds(), colours(session)
-    strips = {"true type": true, "recognised type": session.analysis.world and found}
+    labels, palette = session.labels, colours(session)
+    strips = {"true type": labels.true, "recognised type": session.analysis.world and labels.found}
     return {
         "levels": levels(recent_markers(session))[0],
-        "strips": [
-            (name, [palette[kind] for kind in kinds]) for name, kinds in strips.items() if kinds
-        ],
-        "ids": [*map(str, session.saved.tracks.ids)],
-        "wrong": session.mislabelled(),
+        "strips": [(name, coded(palette, kinds)) for name, kinds in strips.items() if kinds],
+        "wrong": labels.wrong,
         "selected": session.selected,
     }
 
@@ -114,10 +106,10 @@ def _sheep(session: Session) -> View | None:
     labels, palette, true = (
         session.analysis.recogniser.labels,
         colours(session),
-        session.true_kinds(),
+        session.labels.true,
     )
     beliefs, latest = moment.probabilities[sheep], moment.traits[sheep]
-    kind, units = moment.kinds[sheep], session.analysis.units
+    kind, units = session.labels.found[sheep], session.analysis.units
 
     start, stride = max(session.frame - HISTORY, 0), session.settings.stride
     every = max(5 // stride, 1)
@@ -177,7 +169,7 @@ def _ties(session: Session) -> View:
             "edges": [],
         }
     weights, palette = session.totals.association(session.moment.window + 1), colours(session)
-    kinds, scores = session.moment.kinds, np.nan_to_num(association_scores(weights))
+    kinds, scores = session.labels.found, np.nan_to_num(association_scores(weights))
     ids = session.saved.tracks.ids
     return {
         "note": "Two sheep are tied when they often take a like share of the flock's interaction. "
