@@ -27,4 +27,4 @@ from .observation import observe as observe
 from .recognition import Recogniser as Recogniser
 from .recordings import read_tracks as read_tracks
 from .storage.saved import load_run as load_run
-from .training import train as train
+from .training.trainer import train as train

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import ExitStack
 
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
@@ -13,6 +14,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from shepherdabm import Dog, InputError, Sheep, ShepherdModel, batch
+from shepherdabm.experiments.batches.journal import Journal
+from shepherdabm.files.tables import write_table
 
 SWEEP = ["batch", "--scenario", "S5", "S7", "--max-steps", "250", "--seeds", "25"]
 POSIX = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
@@ -81,8 +84,7 @@ def test_an_interrupted_batch_resumes(command, tmp_path, whole, stop):
     assert 3 <= done < 50
     with (tmp_path / "runs.csv").open("ab") as file:
         file.write(b'49,"S7",2')  # as if the power had failed
-    status, _, errors = command(*SWEEP, "--out", tmp_path)
-    assert status == 0 and f"{done}/50" in errors
+    assert command(*SWEEP, "--out", tmp_path)[::2] == (0, "")  # no bar, for this is a pipe
     assert (tmp_path / "runs.csv").read_bytes() == whole
 
 
@@ -197,6 +199,29 @@ def test_classes_of_ones_own_reach_the_workers(tmp_path):
     assert runs["scenario"][0].startswith("'=hasty(")
 
 
+def test_a_line_of_the_journal_is_that_of_any_table(tmp_path):
+    row = {"run": 0, "=a": "=1", "b": "'-x", "c": 'a="b', "d": np.nan, "e": None, "f": np.True_}
+    row |= {"g": np.float32(0.1), "h": 1 / 3, "i": 2**63 - 1, "j": 2**70}
+    Journal(tmp_path / "runs.csv", list(row), 1).add(row)
+    write_table(pd.DataFrame([row]), tmp_path / "table.csv")
+    assert (
+        (tmp_path / "runs.csv").read_text()
+        == (tmp_path / "table.csv").read_text()
+        == (
+            '"run","\'=a","b","c","d","e","f","g","h","i","j"\n'
+            f'0,"\'=1","\'\'-x","a=""b",,,true,0.1,{1 / 3},{2**63 - 1},"{2**70}"\n'
+        )
+    )
+
+
+def test_workers_import_nothing_that_only_summaries_and_training_need():
+    code = (
+        "import sys, shepherdabm.experiments.batches, shepherdabm.experiments.dataset;"
+        "print(*{'scipy.stats', 'scipy.optimize', 'sklearn', 'matplotlib', 'mesa'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["mesa"]
+
+
 def test_an_edited_class_is_a_different_sweep(tmp_path):
     def sweep(speed):
         dog = type("Edited", (Dog,), {"speed": speed})
@@ -213,7 +238,9 @@ def test_a_toml_file_is_the_same_sweep_as_its_flags(command, tmp_path):
     out = ["--out", tmp_path / "out"]
     assert command("batch", tmp_path / "sweep.toml", *out)[0] == 0
     flags = ["batch", "--set", "A4_speed=1,1.5", "--scenario", "S3", "S9", "--max-steps", 20]
-    assert "8/8" in command(*flags, "--seeds", 2, *out)[2]
+    written = (tmp_path / "out/runs.csv").stat().st_mtime_ns
+    assert command(*flags, "--seeds", 2, *out)[0] == 0
+    assert (tmp_path / "out/runs.csv").stat().st_mtime_ns == written
     assert "a different sweep" in command(*flags, "--seeds", 3, *out)[2]
     assert "holds other files" in command(*flags, "--out", tmp_path)[2]
     (tmp_path / "out/runs.csv").write_text("run;seed\n0;0\n")

@@ -20,6 +20,7 @@ from shepherdabm.experiments.benchmark.planners import PlannerAssumingClassic, P
 from shepherdabm.experiments.benchmark.runs import Plan, Staggered
 from shepherdabm.experiments.benchmark.tables import make_tables
 from shepherdabm.herding.dog import DOG_TYPES
+from shepherdabm.storage import resumable
 
 MINE = """
 from shepherdabm import Furthest
@@ -191,7 +192,7 @@ def test_the_flock_changes_in_mid_run():
     assert set(zip(*model.weights, strict=True)) == {KINDS["A2"], KINDS["A4"]}
 
 
-def test_the_tables_pair_the_right_runs_and_judge_them():
+def test_the_tables_pair_the_right_runs():
     def runs(part, dog, steps, **columns):
         usual = {"part": part, "dog": dog, "layout": part, "scenario": "S2", "n_dogs": 1}
         return outcomes(steps).assign(**usual | columns)
@@ -212,14 +213,15 @@ def test_the_tables_pair_the_right_runs_and_judge_them():
     assert ratios["teams"].tolist() == pytest.approx([0.5, 0.75, 2 / 3, 1.25])
     assert ratios["recognition"].tolist() == pytest.approx([0.5, np.nan, 2], nan_ok=True)
     assert tables["recognition"]["restricted_steps"].tolist() == [6, 12, 24]
-    assert tables["targets"][["dog", "value", "met"]].round(2).to_numpy().tolist() == [
-        ["Furthest", 1, True], ["Planner", 1, True], ["Slow", 0, False],
-        ["Planner", 0.8, True], ["Slow", 3.17, False],
-        ["Furthest", 0.5, True], ["Furthest", 0, True], ["Furthest", 1.25, False],
-    ]  # fmt: skip
+    overview = tables["overview"]
+    assert overview["where"].tolist() == ["all"] * 3 + [f"team of {n}" for n in (1, 2, 3, 6)]
+    assert overview["restricted_steps"][:3].tolist() == pytest.approx([39.75, 16, 190 / 3])
+    assert ratios["overview"][:3].tolist() == pytest.approx([np.nan, 0.8, 19 / 6], nan_ok=True)
 
 
-def test_a_dog_from_a_file_joins_a_benchmark_that_has_been_run(command, mine, tmp_path):
+def test_a_dog_from_a_file_joins_a_benchmark_that_has_been_run(
+    command, mine, tmp_path, monkeypatch
+):
     out = tmp_path / "bench"
     words = [
         "benchmark",
@@ -238,12 +240,16 @@ def test_a_dog_from_a_file_joins_a_benchmark_that_has_been_run(command, mine, tm
     assert earlier.stat().st_mtime_ns == written
     assert status == 1 and "2 runs failed" in errors
     assert "| change | all | Twin | Furthest | 2 | 0 | +0.0%" in printed
-    met = pd.read_csv(out / "targets.csv").groupby("dog")["met"].sum()
-    assert met.to_dict() == {"Twin": 2, "Broken": 0}
+    overview = pd.read_csv(out / "overview.csv", index_col="dog")
+    assert overview["failed"].to_dict() == {"Furthest": 0, "Twin": 0, "Broken": 2}
+    assert overview["restricted_steps_ratio"].dropna().to_dict() == {"Twin": 1}
     assert "Twin" in (out / "report.html").read_text("utf-8")
     mine.write_text(MINE.replace("pass", "speed = 2"))
     status, _, errors = command(*words, out, "--file", mine, "--dog", "Twin")
     assert status == 2 and "Twin" in errors and "has changed" in errors
+    monkeypatch.setattr(resumable, "source_digest", lambda: "of an edited Furthest")
+    status, _, errors = command(*words, out, "--file", mine, "--dog", "Asleep")
+    assert status == 2 and "different versions" in errors and not (out / "sweeps/Asleep").exists()
 
 
 @pytest.mark.slow

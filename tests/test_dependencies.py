@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from shepherdabm import Dog, InputError, batch
+from shepherdabm.core import source
 from shepherdabm.experiments.batches.dependencies import code_digests
 from shepherdabm.storage import resumable
 
@@ -145,9 +146,33 @@ def test_another_version_reads_a_sweep_but_never_adds_to_it(tmp_path, monkeypatc
 
     runs, rows = sweep().runs, (tmp_path / "runs.csv").read_bytes()
     assert sweep().runs.equals(runs) and not caplog.text
-    monkeypatch.setattr(resumable, "version", lambda package: "99")
-    assert sweep().runs.equals(runs) and "was made by shepherdabm" in caplog.text
-    (tmp_path / "runs.csv").write_bytes(rows[:-5])
-    with pytest.raises(InputError, match="this is shepherdabm 99"):
-        sweep()
-    assert (tmp_path / "runs.csv").read_bytes() == rows[:-5]
+    for what, cause in {"version": "shepherdabm 99", "source_digest": ".* source 99"}.items():
+        with monkeypatch.context() as patch:
+            patch.setattr(resumable, what, lambda *_: "99")
+            caplog.clear()
+            (tmp_path / "runs.csv").write_bytes(rows)
+            assert sweep().runs.equals(runs) and "was made by shepherdabm" in caplog.text
+            (tmp_path / "runs.csv").write_bytes(rows[:-5])
+            with pytest.raises(InputError, match=f"this is {cause}"):
+                sweep()
+            assert (tmp_path / "runs.csv").read_bytes() == rows[:-5]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "counts"),
+    [
+        ("herding/dog.py", b"speed = 2\n", True),
+        ("tactics/outlook.json", b"{}", True),
+        ("herding/dog.py", b"speed = 1\r\n", False),
+        ("herding/dog.pyc", b"compiled", False),
+        ("plots/field.py", b"size = 2\n", False),
+    ],
+)
+def test_which_edits_of_the_package_count(tmp_path, monkeypatch, name, content, counts):
+    monkeypatch.setattr(source, "ROOT", tmp_path)
+    for package in ("herding", "tactics", "plots"):
+        (tmp_path / package).mkdir()
+    (tmp_path / "herding/dog.py").write_bytes(b"speed = 1\n")
+    before = source.source_digest()
+    (tmp_path / name).write_bytes(content)
+    assert (source.source_digest() != before) == counts

@@ -116,7 +116,7 @@ def test_a_lack_of_memory(command, monkeypatch, where):
         if where == "here":
             bytearray(size)
         else:
-            list(in_parallel(bytearray, [size], "", progress=False))
+            in_parallel(bytearray, [size], "", progress=False)
 
     monkeypatch.setattr(train, "main", lambda: allocate(10))
     assert command("train") == (0, "", "")

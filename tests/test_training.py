@@ -4,9 +4,9 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from shepherdabm import InputError, load_run, observe, save_run, train
-from shepherdabm.experiments import evaluation
+from shepherdabm.experiments.evaluation import runner as evaluation
 from shepherdabm.herding.scoring import Scores
-from shepherdabm.training import examples
+from shepherdabm.training.rows import FIRST_SEED
 
 TIMID = "timid(2.5, 1, 2.5, 1)"
 
@@ -61,16 +61,17 @@ def test_any_scikit_learn_classifier(simulate, tmp_path, classifier, features, f
 
 
 def test_evaluation_gives_every_measure_on_unseen_seeds(command, monkeypatch):
-    assert evaluation.FIRST_SEED + 1000 * 100 < examples.FIRST_SEED
+    assert evaluation.FIRST_SEED + 1000 * 100 < FIRST_SEED
     monkeypatch.setattr(evaluation, "SCENARIOS", ["S5"])
     monkeypatch.setattr(evaluation, "OTHER_MIXES", evaluation.OTHER_MIXES[2:3])
     status, out, _ = command("evaluate", "--seeds", 1)
     rows = [line.split(" | ") for line in out.splitlines()[2 : 2 + len(evaluation.MEASURES)]]
     assert status == 0
-    for measure, target, result, *_ in rows:
+    for measure, better, result, *_ in rows:
         if not result:  # a share of no labels, where abstaining is right
             assert measure.endswith("0.9 or more, with half the flock untracked")
             continue
         share = float(result.removesuffix("%"))
-        # Rows with no target count the time before there is evidence as wrong.
-        assert share < 10 if target.startswith("≤") else share > (80 if target else 50), measure
+        # Some rows count the time before there is evidence as wrong.
+        floor = 50 if measure.startswith(("| the same", "| type, in every window")) else 80
+        assert share < 10 if better == "lower" else share > floor, measure

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 
 import psutil
@@ -12,6 +13,7 @@ import pytest
 
 from shepherdabm import InputError
 from shepherdabm.workers import cluster as clusters
+from shepherdabm.workers import local
 from shepherdabm.workers.cluster import cluster, on_cluster
 from shepherdabm.workers.local import in_parallel
 
@@ -67,9 +69,23 @@ def test_workers_end_with_their_parent(tmp_path, stop, sending):
 
 
 def test_a_worker_that_dies_is_reported():
-    assert list(in_parallel(abs, [-3, 2, -1], "", progress=False)) == [3, 2, 1]
+    assert in_parallel(abs, [-3, 2, -1], "", progress=False) == [3, 2, 1]
     with pytest.raises(ChildProcessError, match="worker process died"):
-        list(in_parallel(os._exit, [1], "", progress=False))
+        in_parallel(os._exit, [1], "", progress=False)
+
+
+def test_no_more_workers_start_than_there_are_cases(monkeypatch):
+    sizes = []
+
+    def threads(n_workers):
+        sizes.append(n_workers)
+        return ThreadPoolExecutor(n_workers)
+
+    monkeypatch.setattr(local, "_pool", threads)
+    for cases in ([], [-1, -2], [-1, -2, -3, -4]):
+        assert in_parallel(abs, cases, "", False, 3) == [-case for case in cases]
+        assert dict(local.as_finished(abs, cases, 3)) == {case: -case for case in cases}
+    assert sizes == [2, 2, 3, 3]
 
 
 def free_port():
@@ -85,6 +101,7 @@ def dask(tmp_path):
         def start(*words, version="ours"):
             pretence = {
                 "ours": "",
+                "edited": "import shepherdabm.core.source as s; s.ONLY_SHOWING = ()",
                 "0.0.1": "m.version = lambda name: '0.0.1' if name == 'shepherdabm' else real(name)",
                 None: "m.version = lambda name: real(name.replace('shepherdabm', 'not-installed'))",
             }[version]
@@ -131,6 +148,7 @@ def test_a_scheduler_without_the_package(dask):
         pass
 
 
+@pytest.mark.slow
 def test_a_cluster_needs_workers_of_this_version(dask, monkeypatch):
     address = start_scheduler(dask)
     monkeypatch.setattr(clusters, "WAIT_SECONDS", 4)
@@ -141,7 +159,12 @@ def test_a_cluster_needs_workers_of_this_version(dask, monkeypatch):
     dask("worker", address)
     with cluster(address) as remote:
         assert dict(on_cluster(remote, abs, [-1, -2])) == {-1: 1, -2: 2}
-        for version, fault in (("0.0.1", "has shepherdabm 0.0.1"), (None, "has no shepherdabm")):
+        faults = {
+            "0.0.1": "has shepherdabm 0.0.1",
+            None: "has no shepherdabm",
+            "edited": "other code",
+        }
+        for version, fault in faults.items():
             with closing(on_cluster(remote, abs, range(100))) as results:
                 next(results)
                 newcomer = dask("worker", address, version=version)

@@ -1,5 +1,5 @@
 """The `shepherdabm` command."""
 
-from shepherdabm.cli.parser import main
+from shepherdabm.cli.entry import main
 
 __all__ = ["main"]

@@ -1,16 +1,17 @@
 """`shepherdabm batch`."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from shepherdabm.cli.entry import fail
 from shepherdabm.cli.parser import read_weights
-from shepherdabm.core.checks import Range, plain
+from shepherdabm.core.checks import Range, count, plain
 from shepherdabm.core.parameters import SEEDS
 from shepherdabm.experiments.batches import batch, read_sweep_file
 from shepherdabm.experiments.batches.readable import readable
 from shepherdabm.experiments.batches.runner import COMPARISONS, SUMMARIES
+from shepherdabm.experiments.batches.sweep import MAX_RUNS
 
 MOST_ROWS = 40  # of a table, on the screen
 
@@ -30,7 +31,7 @@ def main(out: Path, file: Path | None = None, weights: Sequence[str] = (), **fla
     if "first_seed" in options:
         first = SEEDS.check("first_seed", options.pop("first_seed"))
         how["seeds"] = range(
-            first, first + Range(1, 10**7, whole=True).check("seeds", how.get("seeds", 10))
+            first, first + Range(1, MAX_RUNS, whole=True).check("seeds", how.get("seeds", 10))
         )
 
     result = batch(options, out=out, **how)
@@ -46,10 +47,5 @@ def main(out: Path, file: Path | None = None, weights: Sequence[str] = (), **fla
         name for name in ("runs.csv", *SUMMARIES, *COMPARISONS) if (out / name).exists()
     )
     print(f"Saved in {out}: {', '.join(saved)}{' and ' if saved else ''}{last}")
-    if result.n_failed:
-        print(
-            f"shepherdabm: {result.n_failed:,} runs failed; see the error column of runs.csv, "
-            "and runs/RUN/traceback.txt",
-            file=sys.stderr,
-        )
-    return 1 if result.n_failed else 0
+    where = "the error column of runs.csv, and runs/RUN/traceback.txt"
+    return fail(f"{count(result.n_failed, 'run')} failed; see {where}") if result.n_failed else 0

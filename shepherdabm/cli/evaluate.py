@@ -7,7 +7,7 @@ from shepherdabm.experiments.evaluation import evaluate
 
 
 def main(**options: Any) -> None:
-    table, confusions = evaluate(**options, progress=True)
+    table, confusions = evaluate(**options)
     table = (
         table.astype(object)
         .fillna("")

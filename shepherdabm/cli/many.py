@@ -1,6 +1,5 @@
 """What `fit` and `survey` share: their folder of results, its title, and the exit status."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from shepherdabm.cli.entry import fail
 from shepherdabm.core.checks import InputError, count
 from shepherdabm.files.outputs import OutputFolder, read_record
 from shepherdabm.files.tables import write_table
@@ -53,6 +53,4 @@ def save(
 
 def exit_status(n_left_out: int) -> int:
     """1 if any recording was left out, so that a script does not take a part for the whole."""
-    if n_left_out:
-        print(f"shepherdabm: left out {count(n_left_out, 'recording')}", file=sys.stderr)
-    return 1 if n_left_out else 0
+    return fail(f"left out {count(n_left_out, 'recording')}") if n_left_out else 0

@@ -1,83 +1,21 @@
-"""The command's words and flags. Nothing slow is imported until a subcommand runs."""
+"""The command's words and flags."""
 
-import io
 import re
-import signal
-import sys
-import threading
 from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import fields
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shepherdabm.cli.own_file import with_own_file
 from shepherdabm.core.checks import Choice, InputError, number
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command and return its exit status: 1 if it failed, 2 for bad input, 130 for Ctrl-C."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name must not crash a console that lacks its letters.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        with heeding_ctrl_c(at_once=False):
-            options = vars(build_parser().parse_args(argv))
-            command = import_module(f"shepherdabm.cli.{options.pop('command')}")
-        with heeding_ctrl_c(at_once=True):
-            return command.main(**with_own_file(options)) or 0
-    except InputError as error:
-        status, message = 2, str(error)
-    except OSError as error:
-        status, message = 1, str(error)
-    except MemoryError:
-        status, message = 1, "out of memory; ask for fewer sheep, steps or runs"
-    except KeyboardInterrupt:
-        status, message = 130, "interrupted"
-    finally:
-        if argv is None:  # the process is ending, and Python would report a Ctrl-C in its clean-up
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
-    print("shepherdabm:", *message.splitlines(), file=sys.stderr)
-    return status
-
-
-@contextmanager
-def heeding_ctrl_c(*, at_once: bool) -> Iterator[None]:
-    """After Ctrl-C the block ends in KeyboardInterrupt, whatever a library has made of it.
-
-    Imports are left to finish, not stopped `at_once`: they swallow the exception, or print it.
-    """
-    if threading.current_thread() is not threading.main_thread() or not callable(
-        signal.getsignal(signal.SIGINT)
-    ):
-        yield  # Ctrl-C does not come here, as in a background job
-        return
-    pressed = False
-
-    def note(*_: object) -> None:
-        nonlocal pressed
-        pressed = True
-        if at_once:
-            raise KeyboardInterrupt
-
-    previous = signal.signal(signal.SIGINT, note)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-        if pressed:
-            raise KeyboardInterrupt
 
 
 class _Parser(ArgumentParser):
     def __init__(self, **kwargs: Any) -> None:
         # Only the flags that are given reach a subcommand, so each default is written once.
         super().__init__(argument_default=SUPPRESS, allow_abbrev=False, **kwargs)
-        self._negative_number_matcher = re.compile(
-            r"-\.?\d"
-        )  # "--goal -3,5" is a value, as from Python 3.14
+        # In "--goal -3,5" the second word is a value, as it is from Python 3.14.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
@@ -109,7 +47,12 @@ def build_parser() -> ArgumentParser:
     run.add_argument("--animate", type=Path, metavar="FILE.gif", help="draw the run")
     run.add_argument("--repeat", type=Path, metavar="DIR", help="repeat a saved run")
     run.add_argument(
-        "--seed", "--run-seed", dest="run_seed", type=number, help="default: drawn and recorded"
+        "--seed",
+        "--run-seed",
+        dest="run_seed",
+        metavar="SEED",
+        type=number,
+        help="default: drawn and recorded",
     )
     _add_model(run)
 
@@ -122,36 +65,34 @@ def build_parser() -> ArgumentParser:
         default=None,
         help="the sweep; flags override it",
     )
-    batch.add_argument(
-        "--out", type=Path, metavar="DIR", required=True, help="the same command resumes here"
-    )
+    _add_resumable(batch)
     batch.add_argument("--seeds", type=number, help="runs of each combination (default: 10)")
-    batch.add_argument("--first-seed", type=number, help="default: 0")
+    batch.add_argument("--first-seed", type=number, help="where the seeds start (default: 0)")
     batch.add_argument(
         "--keep",
         nargs="*",
         metavar="WHAT",
         help="also each run's tracks, tables, or both, as Parquet",
     )
-    batch.add_argument("--workers", type=number, help="processes (default: one for each core)")
     batch.add_argument("--scheduler", metavar="ADDRESS", help="send the runs to a Dask cluster")
     _add_model(batch, nargs="+")
 
     benchmark = command("benchmark", "Compare dogs, yours included, on a standard set of tasks.")
-    benchmark.add_argument(
-        "--out", type=Path, metavar="DIR", required=True, help="the same command resumes here"
-    )
+    _add_resumable(benchmark)
     _add_own_file(benchmark, markers=False)
     benchmark.add_argument("--dog", dest="dogs", nargs="+", metavar="NAME", help="dogs to add")
     benchmark.add_argument("--without", nargs="+", metavar="NAME", help="Dog, Planner or both")
-    benchmark.add_argument("--parts", nargs="+", metavar="PART", help="default: all")
+    benchmark.add_argument(
+        "--parts", nargs="+", metavar="PART", help="such as paddock or walls (default: all)"
+    )
     benchmark.add_argument(
         "--seeds", type=number, help="of each paddock scenario; the rest scale (default: 16)"
     )
-    benchmark.add_argument("--first-seed", type=number, help="default: 5,000")
+    benchmark.add_argument(
+        "--first-seed", type=number, help="where the seeds start (default: 5,000)"
+    )
     benchmark.add_argument("--max-steps", type=number, help="one step limit for every part")
     benchmark.add_argument("--quick", action="store_true", help="one seed, and no recognition")
-    benchmark.add_argument("--workers", type=number, help="processes (default: one for each core)")
 
     observe = command("observe", "Run the observer on recorded tracks, or on a saved run.")
     observe.add_argument(
@@ -186,7 +127,7 @@ def build_parser() -> ArgumentParser:
     study.add_argument(
         "--out", type=Path, metavar="DIR", help="the same command resumes here (default: study)"
     )
-    study.add_argument("--quick", action="store_true", help="a rough version, in about a minute")
+    study.add_argument("--quick", action="store_true", help="a rough version, from far fewer runs")
 
     train = command("train", "Rebuild the recogniser, or train one for your own types or window.")
     _add_out(train, "FILE", "where to write it (default: recogniser.json)")
@@ -194,7 +135,11 @@ def build_parser() -> ArgumentParser:
     _add_own_file(train)
     train.add_argument("--window", type=number, help="the one window it is for (default: any)")
     train.add_argument(
-        "--runs", dest="n_runs", type=number, help="runs to learn from (default: 1,100)"
+        "--runs",
+        dest="n_runs",
+        metavar="RUNS",
+        type=number,
+        help="runs to learn from (default: 1,100)",
     )
     train.add_argument(
         "--planner", action="store_true", help="rebuild the planner's outlook instead"
@@ -202,7 +147,11 @@ def build_parser() -> ArgumentParser:
 
     evaluate = command("evaluate", "Print how right the observer is on runs that it never saw.")
     evaluate.add_argument(
-        "--seeds", dest="n_seeds", type=number, help="of each scenario (default: 10)"
+        "--seeds",
+        dest="n_seeds",
+        metavar="SEEDS",
+        type=number,
+        help="of each scenario (default: 10)",
     )
     _add_fields(evaluate, "the observer", Settings)
     return parser
@@ -213,6 +162,13 @@ def _add_out(
 ) -> None:
     parser.add_argument("--out", type=Path, metavar=kind, help=what)
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results")
+
+
+def _add_resumable(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", required=True, help="the same command resumes here"
+    )
+    parser.add_argument("--workers", type=number, help="processes (default: one for each core)")
 
 
 def _add_own_file(parser: Any, markers: bool = True) -> None:

@@ -18,7 +18,7 @@ def main(
         raise InputError("--planner takes only --out and --overwrite")
     output = outlook_output(out or Path("outlook.json"), overwrite)
     output.check()
-    text = train_outlook(progress=True)
+    text = train_outlook()
     with output.writing() as scratch:
         scratch.write_text(text, "utf-8")
     print(f"Saved in {output.path}. The planner reads shepherdabm/tactics/outlook.json.")
@@ -28,7 +28,7 @@ def _recogniser(out: Path, overwrite: bool, **options: Any) -> None:
     recogniser_output(out, overwrite).check()
     if "types" in options:
         options["types"] = ", ".join(options["types"])
-    recogniser = train(**options, progress=True)
+    recogniser = train(**options)
     recogniser.save(out, overwrite=overwrite)
     window = "any window" if recogniser.window is None else f"window {recogniser.window}"
     flags = f"--recogniser {out}"

@@ -17,9 +17,14 @@ from shepherdabm.experiments.batches.sweep import Sweep
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.recognition import Recogniser
 from shepherdabm.recognition.fitted import Fitted, fill
-from shepherdabm.training.examples import FIRST_SEED, classified_rows, true_kinds
-from shepherdabm.training.trainer import chosen_features, untrained_recogniser
-from shepherdabm.workers.local import in_parallel
+from shepherdabm.training.rows import (
+    FIRST_SEED,
+    chosen_features,
+    classified_rows,
+    true_kinds,
+    untrained_recogniser,
+)
+from shepherdabm.workers.local import in_parallel, read_workers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +68,7 @@ def make_dataset(
     features: str = "all",
     missing: float = 0.0,
     workers: int | None = None,
-    progress: bool = False,
+    progress: bool = True,
 ) -> Dataset:
     """Simulate runs, and label the observer's features with the true types.
 
@@ -84,11 +89,10 @@ def make_dataset(
             raise InputError(f"a data set takes no {name}; its seeds start at first_seed")
     if not isinstance(missing, Real) or np.isinf(missing):
         raise InputError(f"missing must be a number or NaN, not {missing!r}")
-    if workers is not None:
-        workers = Range(1, 512, whole=True).check("workers", workers)
+    workers = read_workers(workers)
     n_runs = Range(1, 100_000, whole=True).check("n_runs", n_runs)
     first_seed = SEEDS.check("first_seed", first_seed)
-    sweep = Sweep(dict(parameters) | ({"markers": markers} if markers else {}), n_runs)
+    sweep = Sweep(dict(parameters) | ({"markers": markers} if markers else {}), n_runs, progress)
     sweep.check_size()
     untrained = _untrained(sweep)
     names = chosen_features(untrained, features)
@@ -99,7 +103,7 @@ def make_dataset(
         sweep.options(run) | {"run_seed": seed, "observed": False} for run, seed in enumerate(seeds)
     ]
     job = partial(_rows, untrained=untrained, names=names, missing=missing)
-    parts = list(in_parallel(job, cases, "watching sheep", progress, workers))
+    parts = in_parallel(job, cases, "watching sheep", progress, workers)
     if not any(len(kinds) for _, kinds in parts):
         raise InputError("no sheep was seen to react to a dog in these runs; raise max_steps")
     rows, kinds = (

@@ -17,12 +17,12 @@ from shepherdabm.recognition import Recogniser, TeamReader
 WARM_UP = 5  # steps that are not scored
 JITTER = 1.0  # metres, on each coordinate
 JITTER_MEMORY = 0.7  # from one step to the next, as in a GPS fix
-CONTROLS = {  # the words for each row, and its target
-    "collecting or driving, with the real dog at work": "≥ 90%",
-    "collecting or driving, with a standing dog": "≤ 5%",
-    "collecting or driving, with a jittering dog": "≤ 5%",
-    "collecting or driving, with a leaving dog": "≤ 5%",
-    "collecting or driving, with the dog of another run": "≤ 5%",
+CONTROLS = {  # the words for each row, and which way is better
+    "collecting or driving, with the real dog at work": "higher",
+    "collecting or driving, with a standing dog": "lower",
+    "collecting or driving, with a jittering dog": "lower",
+    "collecting or driving, with a leaving dog": "lower",
+    "collecting or driving, with the dog of another run": "lower",
 }
 
 

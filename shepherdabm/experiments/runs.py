@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from shepherdabm.core.checks import InputError
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.storage.saved import RunFolder, SavedRun, load_run, recogniser_files
 
@@ -45,7 +46,7 @@ def repeat_run(saved: SavedRun | str | Path) -> ShepherdModel:
     """Run a saved run again, up to the step at which it was saved."""
     saved = saved if isinstance(saved, SavedRun) else load_run(saved)
     model = restart(saved)
-    for _ in range(saved.tracks.n_frames - 1):
+    for _ in progress_bar("herding", range(saved.tracks.n_frames - 1), unit="step"):
         model.step()
     check_repeat(model, saved)
     return model

@@ -24,17 +24,17 @@ EXTRA_FORCES: dict[str, Force] = {  # unit directions
     "scattering": lambda senses: np.sign(senses.position - senses.position.mean()),
     "imitating": lambda senses: np.roll(senses.heading, 1),
 }
-CONTROLS = {  # the words for each row, and its target
-    "a type or a weight, 200 reacting steps into an extra force of 0.5": "≤ 5%",
-    "weights at the end, after wrong pushes while part of the flock is out of reach": "≥ 80%",
-    "of those sheep, a weight is off by a quarter": "≤ 2%",
-    "any label, with every second frame kept": "≤ 5%",
-    "any label, with smoothed tracks": "≤ 5%",
-    "labels with confidence of 0.9 or more, with half the flock untracked": "≥ 99%",
-    "any weight, with half the flock untracked": "≤ 5%",
-    "labels with confidence of 0.9 or more, with the neighbour count off by 1 or 2": "≥ 99%",
-    "a weight is off by a quarter, with that count": "≤ 2%",
-    "A5 or A7, for such a sheep that has never been crowded": "≤ 1%",
+CONTROLS = {  # the words for each row, and which way is better
+    "a type or a weight, 200 reacting steps into an extra force of 0.5": "lower",
+    "weights at the end, after wrong pushes while part of the flock is out of reach": "higher",
+    "of those sheep, a weight is off by a quarter": "lower",
+    "any label, with every second frame kept": "lower",
+    "any label, with smoothed tracks": "lower",
+    "labels with confidence of 0.9 or more, with half the flock untracked": "higher",
+    "any weight, with half the flock untracked": "lower",
+    "labels with confidence of 0.9 or more, with the neighbour count off by 1 or 2": "higher",
+    "a weight is off by a quarter, with that count": "lower",
+    "A5 or A7, for such a sheep that has never been crowded": "lower",
 }
 
 

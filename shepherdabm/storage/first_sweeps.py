@@ -1,4 +1,4 @@
-"""Runs that a batch of format 1 kept. They have no record, so one is made from the sweep's."""
+"""Batches of format 1. The runs that they kept have no record, so one is made from the sweep's."""
 
 from dataclasses import asdict
 from math import prod
@@ -25,6 +25,21 @@ def first_sweep(folder: Path) -> Record | None:
         return None
     sweep = read_record(folder.parent.parent / "sweep.json")
     return sweep if sweep and sweep["format"] == 1 else None
+
+
+def upgrade_plan(plan: Record) -> Record:
+    """A plan of format 1, in today's spelling."""
+
+    def spell(name: str, value: Any) -> Any:
+        if value in (None, RELEASED_RECOGNISER):
+            return "Dog" if name == "dog" else "default"
+        return value
+
+    parameters = {
+        name: [spell(name, value) for value in values]
+        for name, values in plan["parameters"].items()
+    }
+    return plan | {"model": plan["model"][0], "parameters": parameters}
 
 
 def run_record(folder: Path, sweep: Record) -> Record:

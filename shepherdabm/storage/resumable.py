@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from shepherdabm.core.checks import InputError
+from shepherdabm.core.source import source_digest
 from shepherdabm.files.outputs import OutputFolder, Record, check_writable, read_record
 from shepherdabm.files.writing import SCRATCH, clear, locked, whole_file
 
@@ -21,13 +22,14 @@ class Resumable:
     """Work whose record holds its plan, the digests of the user's code, and the versions used.
 
     Work is only ever added to by the same code and versions. What other versions have finished
-    can still be read.
+    can still be read. An edited copy of the package counts as another version.
     """
 
     def __init__(self, folder: Path, name: str) -> None:
         self.folder, self.name = folder, name
         self.path = folder / f"{name}.json"
         self.versions = {package: version(package) for package in PACKAGES}
+        self.versions["source"] = source_digest()
         self.record: Record = {}
         self._output = OutputFolder(folder, self.path.name, overwrite=True)
 
@@ -35,6 +37,11 @@ class Resumable:
     def is_current(self) -> bool:
         """Whether it was begun with the versions that are running."""
         return self.record.get("versions") == self.versions
+
+    def made_by(self) -> str:
+        """The versions that began it, or that would, in words. The folder need not be held."""
+        record = read_record(self.path) or {"versions": self.versions}
+        return _in_words(record.get("versions", {"shepherdabm": "0.1.0"}))  # format 1 names none
 
     @contextmanager
     def claimed(
@@ -62,9 +69,7 @@ class Resumable:
         """Refuse to carry on the work of other versions, and say so if it is only read."""
         if self.is_current:
             return
-        earlier = self.record.get("versions", {"shepherdabm": "0.1.0"})  # format 1 names none
-        then = ", ".join(f"{name} {number}" for name, number in earlier.items())
-        now = ", ".join(f"{name} {number}" for name, number in self.versions.items())
+        then, now = self.made_by(), _in_words(self.versions)
         if not finished:
             raise InputError(
                 f"the {self.name} in {self.folder} was begun with {then}, and this is {now}; "
@@ -114,3 +119,9 @@ class Resumable:
                 f"{self.folder} holds a different {self.name}: {changed[0]} has changed "
                 f"(see {self.path.name}); choose another folder"
             )
+
+
+def _in_words(versions: object) -> str:
+    if not isinstance(versions, dict):
+        return "unknown versions"
+    return ", ".join(f"{name} {number}" for name, number in versions.items())

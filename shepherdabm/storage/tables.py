@@ -1,6 +1,6 @@
 """Reading a saved run's tables, which are CSV or, if a batch kept them, Parquet."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 import pyarrow.csv
@@ -10,6 +10,7 @@ from shepherdabm.core.checks import InputError
 from shepherdabm.storage.bundles import Read
 
 FOOTER = 10**6  # bytes that Parquet may take besides its rows
+ReadTable = Callable[[str, list[str], int], pd.DataFrame]  # by its name, columns and number of rows
 
 
 def read_table(

@@ -1,5 +1,1 @@
-"""Making recognisers from simulated runs."""
-
-from shepherdabm.training.trainer import train
-
-__all__ = ["train"]
+"""Making recognisers, and the planner's outlook, from simulated runs."""

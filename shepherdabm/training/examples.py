@@ -26,15 +26,12 @@ from shepherdabm.core.kinds import (
 )
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
-from shepherdabm.core.truth import Truth
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.herding.mix import Mix, SheepType
-from shepherdabm.observation import Analysis
 from shepherdabm.recognition import Recogniser, SituationReader
-from shepherdabm.recognition.sheep import FEWEST_STEPS
 from shepherdabm.recognition.situations import AT_WORK
+from shepherdabm.training.rows import classified_rows, true_kinds
 
-FIRST_SEED = 1_000_000_000  # of training runs; every accuracy is measured on seeds below it
 ROWS_PER_VIEW = 450
 COLD_STARTS = 12
 
@@ -118,12 +115,6 @@ def situation_examples(seed: int) -> Examples:
 def with_noise(tracks: Tracks, noise: float, rng: Generator) -> Tracks:
     """Gaussian noise, of this standard deviation, on each coordinate of sheep and dog."""
     return tracks.with_positions(lambda xy: rng.normal(xy, noise))
-
-
-def true_kinds(truth: Truth, frames: Array, sheep: Array) -> Array:
-    """Of each sheep, in the frame beside it."""
-    distinct, which = np.unique(frames, return_inverse=True)
-    return truth.kinds_at(distinct)[which, sheep]
 
 
 def _log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -213,28 +204,3 @@ def _off_model(rng: Generator, tracks: Tracks) -> Tracks:
         lambda xy: make_interp_spline(frames, gaussian_filter1d(xy, blur, axis=0))(times)
     )
     return with_noise(filmed, _log_uniform(rng, 0.003, 0.1), rng)
-
-
-class _Collector(Analysis):
-    """Keeps the features in place of classifying them."""
-
-    rows: list[Array]
-
-    def classify(self, features: Array) -> Array:
-        self.rows.append(features)
-        return np.array(np.nan)
-
-
-def classified_rows(
-    tracks: Tracks, settings: Settings, names: tuple[str, ...]
-) -> tuple[Array, Array, Array]:
-    """The named features of the rows that would be classified, with the frame and the sheep of each."""
-    analysis = _Collector(tracks, settings)
-    analysis.rows = []
-    analysis.update(*tracks.points()[:2])
-    counts = analysis.findings.n_reacted
-    window, which = np.nonzero((np.diff(counts, axis=0, prepend=0) > 0) & (counts >= FEWEST_STEPS))
-    places = {name: place for place, name in enumerate(analysis.recogniser.feature_names)}
-    features = np.concatenate([np.empty((0, len(places))), *analysis.rows])
-    features = features.take([places[name] for name in names], axis=1)
-    return features, settings.window - 1 + window * settings.stride, which

@@ -3,7 +3,7 @@
 import signal
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from math import ceil
@@ -14,9 +14,9 @@ from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
-from tqdm import tqdm
 
 from shepherdabm.core.arrays import Array, chunks
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.recognition.network import Network, Scaled
 
 LEARNING_RATES = (2e-3, 6e-4, 1e-4)
@@ -47,14 +47,20 @@ def fit_network(
     model = fit_scaling(names, features)
     epochs = max(epochs, ceil(FEWEST_ROWS_SEEN / len(labels)))
     network = MLPClassifier(hidden, alpha=0.02, batch_size=min(512, len(labels)), warm_start=True)
-    with interruptible(), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # it is stopped early
-        for seed, rate in enumerate(
-            tqdm(LEARNING_RATES, "learning", leave=False, disable=not progress)
-        ):
+    with learning(LEARNING_RATES, progress) as rates:
+        for seed, rate in enumerate(rates):
             network.set_params(learning_rate_init=rate, max_iter=epochs, random_state=seed)
             network.fit(features, labels)
     return replace(model, classifier=Network.from_sklearn(network))
+
+
+@contextmanager
+def learning(rounds: Sequence[float], progress: bool) -> Iterator[Iterable[float]]:
+    """The rounds in which a perceptron is fitted, each stopped early."""
+    with interruptible(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        with progress_bar("learning", rounds, shown=progress) as bar:
+            yield bar
 
 
 class _Interrupted(BaseException):

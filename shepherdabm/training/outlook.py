@@ -1,15 +1,12 @@
 """Learning the planner's estimate of the steps left, from trial runs in random fields."""
 
 import json
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
-from tqdm import tqdm
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import KINDS, SCENARIOS, Weights, share_out
@@ -18,9 +15,9 @@ from shepherdabm.files.outputs import OutputFile
 from shepherdabm.recognition.network import Network, Scaled
 from shepherdabm.tactics.outlook import FEW, FORMAT, describe, steps_left
 from shepherdabm.tactics.trials import PLAYS, Task
-from shepherdabm.training.examples import FIRST_SEED
 from shepherdabm.training.fields import random_layout
-from shepherdabm.training.fitting import fit_scaling, interruptible
+from shepherdabm.training.fitting import fit_scaling, learning
+from shepherdabm.training.rows import FIRST_SEED
 from shepherdabm.workers.local import in_parallel
 
 N_FIELDS = 120
@@ -40,10 +37,10 @@ class Runs(NamedTuple):
     by_rule: Array  # (L, B) no other play was tried in it
 
 
-def train_outlook(n_fields: int = N_FIELDS, progress: bool = False) -> str:
+def train_outlook(progress: bool = True) -> str:
     """The text of an outlook file. It learns by temporal differences, TD(λ)."""
-    seeds = range(FIRST_SEED, FIRST_SEED + n_fields)
-    return fit_outlook(list(in_parallel(herd_many, seeds, "herding", progress)), progress)
+    seeds = range(FIRST_SEED, FIRST_SEED + N_FIELDS)
+    return fit_outlook(in_parallel(herd_many, seeds, "herding", progress), progress)
 
 
 def fit_outlook(fields: list[Runs], progress: bool) -> str:
@@ -53,9 +50,8 @@ def fit_outlook(fields: list[Runs], progress: bool) -> str:
     outlook = replace(outlook, classifier=Network((np.zeros((rows.shape[1] + 1, 1)),)))
     network = MLPRegressor(hidden_layer_sizes=(64, 32), alpha=0.01, batch_size=512, warm_start=True)
     rates = np.geomspace(3e-3, 2e-4, len(TRUST))
-    with interruptible(), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # it is stopped early
-        for turn, trust in enumerate(tqdm(TRUST, "learning", leave=False, disable=not progress)):
+    with learning(TRUST, progress) as trusts:
+        for turn, trust in enumerate(trusts):
             left = np.concatenate([_returns(runs, outlook, trust) for runs in fields])
             network.set_params(learning_rate_init=rates[turn], max_iter=5, random_state=turn)
             network.fit(rows, np.log(left + FEW) - rough)

@@ -1,26 +1,26 @@
 """Training a recogniser from seeds."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.checks import InputError, Range
 from shepherdabm.core.kinds import KINDS
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.core.settings import WINDOW
-from shepherdabm.herding.mix import SheepType, read_mix
-from shepherdabm.markers import MARKER_NAMES, OwnMarker, read_markers
-from shepherdabm.recognition import Recogniser, load_recogniser
+from shepherdabm.herding.mix import read_mix
+from shepherdabm.markers import MARKER_NAMES, read_markers
+from shepherdabm.recognition import Recogniser
 from shepherdabm.recognition.network import Scaled
 from shepherdabm.recognition.situations import FEATURE_NAMES
-from shepherdabm.training.examples import FIRST_SEED, join, sheep_examples, situation_examples
+from shepherdabm.training.examples import join, sheep_examples, situation_examples
 from shepherdabm.training.fitting import fit_classifier, fit_network
+from shepherdabm.training.rows import FIRST_SEED, chosen_features, untrained_recogniser
 from shepherdabm.workers.local import in_parallel
 
 N_RUNS = 1100
-MAX_TYPES = 20
 
 
 def train(
@@ -31,7 +31,7 @@ def train(
     classifier: Any = None,
     features: str = "all",
     n_runs: int = N_RUNS,
-    progress: bool = False,
+    progress: bool = True,
 ) -> Recogniser:
     """Train a recogniser on simulated runs. With no arguments this rebuilds the built-in one.
 
@@ -62,8 +62,9 @@ def train(
         untrained = replace(untrained, situations=train_situations(seeds, progress))
 
     job = partial(sheep_examples, types=known, untrained=untrained, names=names, markers=markers)
-    runs = in_parallel(job, seeds, "watching sheep", progress)
-    rows = join([run for run in runs if len(run.labels)])
+    rows = join(
+        [run for run in in_parallel(job, seeds, "watching sheep", progress) if len(run.labels)]
+    )
     for code in set(range(len(known) + 1)) - set(np.unique(rows.labels)):
         raise InputError(
             f"no {untrained.labels[code]} sheep reacted in {n_runs} runs; raise n_runs"
@@ -76,28 +77,10 @@ def train(
             untrained,
             sheep=fit_network(names, *rows, hidden=(128, 64), epochs=5, progress=progress),
         )
-    return replace(untrained, sheep=fit_classifier(names, *rows, classifier))
-
-
-def untrained_recogniser(
-    types: Iterable[SheepType], window: int | None, markers: Sequence[OwnMarker]
-) -> Recogniser:
-    """One that knows these types besides the seven, and classifies no sheep yet."""
-    own = {each.kind: each for each in types}
-    kinds = KINDS | {kind: each.weights for kind, each in own.items()}
-    Range(1, MAX_TYPES).check("the number of types", len(kinds))
-    own_rule = tuple(kind for kind in kinds if kind in own and own[kind].has_own_rule)
-    situations, names = load_recogniser().situations, tuple(each.name for each in markers)
-    return Recogniser(kinds, window, situations, situations, own_rule, names)
-
-
-def chosen_features(recogniser: Recogniser, features: str) -> tuple[str, ...]:
-    """The names of "all" that it can be given, or of the "markers" alone."""
-    if Choice(("all", "markers")).check("features", features) == "markers":
-        return MARKER_NAMES + recogniser.markers
-    return tuple(recogniser.feature_names)
+    with stopwatch("learning", shown=progress):
+        return replace(untrained, sheep=fit_classifier(names, *rows, classifier))
 
 
 def train_situations(seeds: range, progress: bool) -> Scaled:
-    rows = join(list(in_parallel(situation_examples, seeds[::3], "watching dogs", progress)))
+    rows = join(in_parallel(situation_examples, seeds[::3], "watching dogs", progress))
     return fit_network(tuple(FEATURE_NAMES), *rows, hidden=(96, 48), epochs=10, progress=progress)

@@ -8,6 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from shepherdabm.core.checks import InputError
+from shepherdabm.core.source import source_digest
 from shepherdabm.workers.local import Result, WorkerDied, feed
 
 PACKAGE = "shepherdabm"
@@ -16,10 +17,11 @@ RESTART_SECONDS = 30  # for a worker to come back, once all have been lost
 
 
 class Cluster:
-    """A client, and the workers that are known to run this version."""
+    """A client, and the workers that are known to run this code."""
 
     def __init__(self, client: Any) -> None:
         self.client = client
+        self._source = source_digest()
         self._checked: set[str] = set()
 
     def check_workers(self, patience: float = RESTART_SECONDS) -> int:
@@ -33,12 +35,21 @@ class Cluster:
                     f"one with `dask worker {self.client.scheduler.address}`, and try again"
                 ) from None
         if new := sorted(threads.keys() - self._checked):
-            answers = self.client.run(version, PACKAGE, workers=new, on_error="return")
-            for worker, theirs in answers.items():
-                if not isinstance(theirs, OSError):  # which means that it has just left
-                    _check_version(f"worker at {worker}", theirs)
-                    self._checked.add(worker)
+            for worker, theirs in self._ask(new, version, PACKAGE).items():
+                _check_version(f"worker at {worker}", theirs)
+            for worker, theirs in self._ask(new, source_digest).items():
+                if theirs != self._source:
+                    raise InputError(
+                        f"the Dask worker at {worker} has this version of {PACKAGE}, but with "
+                        "other code; install the same copy there as here"
+                    )
+                self._checked.add(worker)
         return sum(threads.values())
+
+    def _ask(self, workers: list[str], question: Callable[..., str], *args: str) -> dict[str, Any]:
+        """Each worker's answer or exception. One that has just left gives neither."""
+        answers = self.client.run(question, *args, workers=workers, on_error="return")
+        return {worker: each for worker, each in answers.items() if not isinstance(each, OSError)}
 
     def check_scheduler(self) -> None:
         """It unpickles each job, so it needs the package too."""

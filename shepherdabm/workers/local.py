@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 import loky
 from tqdm import tqdm
 
+from shepherdabm.core.checks import Range
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.settings import MAX_BYTES
 
 Result = TypeVar("Result")
@@ -26,34 +28,43 @@ class WorkerDied(Exception):
     """A job took its process down with it each time that it was tried."""
 
 
+def read_workers(workers: Any) -> int | None:
+    """A user's number of processes. None is one for each core."""
+    return None if workers is None else Range(1, 512, whole=True).check("workers", workers)
+
+
 def in_parallel(
     job: Callable[[Any], Result],
     cases: Sequence[Any],
     title: str,
     progress: bool,
     n_workers: int | None = None,
-) -> Iterator[Result]:
+) -> list[Result]:
     """`map(job, cases)`, in order, by default on every core. One worker is this process."""
-    shown = tqdm(cases, title, leave=False, disable=not progress)
-    if n_workers == 1:
-        yield from map(job, shown)
-        return
-    with shown, _pool(n_workers) as pool:
-        try:
-            # Not `pool.map`: it cancels what is left, on which loky's shutdown can trip.
-            futures = deque(pool.submit(job, case) for case in cases)
-            for _ in shown:
-                yield futures.popleft().result()
-        except BrokenExecutor as error:
-            raise ChildProcessError("a worker process died, perhaps for lack of memory") from error
+    with progress_bar(title, cases, shown=progress) as bar:
+        if n_workers == 1 or not cases:
+            return [job(case) for case in bar]
+        with _pool(min(n_workers or loky.cpu_count(), len(cases))) as pool:
+            try:
+                # Not `pool.map`: it cancels what is left, on which loky's shutdown can trip.
+                futures = deque(pool.submit(job, case) for case in cases)
+                return [futures.popleft().result() for _ in bar]
+            except BrokenExecutor as error:
+                raise ChildProcessError(
+                    "a worker process died, perhaps for lack of memory"
+                ) from error
 
 
 def as_finished(
     job: Callable[[Any], Result], cases: Iterable[Any], n_workers: int | None = None
 ) -> Iterator[tuple[Any, Result | WorkerDied]]:
     """Each case with its result, as they finish. Only a few cases are held at a time."""
-    cases, n_workers = iter(cases), n_workers or loky.cpu_count()
-    while True:
+    cases = iter(cases)
+    first = list(
+        islice(cases, n_workers or loky.cpu_count())
+    )  # an idle worker is slow to start too
+    cases, n_workers = chain(first, cases), len(first)
+    while n_workers:
         unfinished: dict[Future[Result], Any] = {}
         with _pool(n_workers) as pool:
             try:
@@ -93,7 +104,7 @@ def feed(
 
 
 @contextmanager
-def _pool(n_workers: int | None) -> Iterator[Any]:
+def _pool(n_workers: int) -> Iterator[Any]:
     """loky, unlike the standard pool, takes classes from a notebook and needs no `__main__` guard."""
     lifeline, our_end = Pipe(duplex=False)
     pool = loky.ProcessPoolExecutor(

@@ -1,14 +1,15 @@
 """Estimates with 95% intervals. Values that share a seed are not taken to be independent."""
 
 from functools import cache
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, stats
+import scipy  # whose slow modules load on first use, and so never in a worker
 
 from shepherdabm.core.arrays import Array
 
-Z = stats.norm.ppf(0.975)
+Z = NormalDist().inv_cdf(0.975)
 
 
 class Estimate(NamedTuple):
@@ -27,7 +28,7 @@ class Estimate(NamedTuple):
 def wilson(n_successes: float, n_runs: float) -> tuple[float, float]:
     if not n_runs:
         return np.nan, np.nan
-    return stats.binomtest(int(n_successes), int(n_runs)).proportion_ci(method="wilson")
+    return scipy.stats.binomtest(int(n_successes), int(n_runs)).proportion_ci(method="wilson")
 
 
 @cache
@@ -46,7 +47,7 @@ def tango(gained: float, lost: float, n_pairs: int) -> Estimate:
         return abs(difference - supposed) / np.sqrt(max(variance, 1e-300))
 
     low, high = (
-        optimize.brentq(lambda supposed: score(supposed) - Z, difference, end)
+        scipy.optimize.brentq(lambda supposed: score(supposed) - Z, difference, end)
         if difference != end
         else end
         for end in (-1.0, 1.0)
@@ -70,7 +71,7 @@ def mean(values: Array, seeds: Array) -> Estimate:
     if (n_seeds := len(errors)) < 2:
         return Estimate(centre)
     error = np.sqrt((errors**2).sum() * n_seeds / (n_seeds - 1)) / len(values)
-    half = error * stats.t.ppf(0.975, n_seeds - 1)
+    half = error * scipy.stats.t.ppf(0.975, n_seeds - 1)
     return Estimate(centre, centre - half, centre + half)
 
 

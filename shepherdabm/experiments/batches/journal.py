@@ -1,16 +1,14 @@
 """`runs.csv`, which is both the result and the record of what is done."""
 
-import io
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from shepherdabm.core.checks import InputError
-from shepherdabm.files.tables import write_table
+from shepherdabm.files.tables import as_csv
 from shepherdabm.files.writing import whole_file
 
 
@@ -20,7 +18,7 @@ class Journal:
     def __init__(self, path: Path, columns: list[str], n_runs: int) -> None:
         self.path, self.columns = path, columns
         self._starts = np.zeros(n_runs, np.int64)  # where each run's line is; 0 if it has none
-        self._header = self._encode([], header=True)
+        self._header = as_csv({name: [] for name in columns}, header=True)
         if not path.exists():
             with whole_file(path) as scratch:
                 scratch.write_bytes(self._header)
@@ -34,7 +32,8 @@ class Journal:
         return (run for run, start in enumerate(self._starts) if not start)
 
     def add(self, row: dict[str, Any]) -> None:
-        line, start = self._encode([row], header=False), self.path.stat().st_size
+        line = as_csv({name: [_one_line(row.get(name))] for name in self.columns}, header=False)
+        start = self.path.stat().st_size
         try:
             with self.path.open("ab") as file:
                 file.write(line)
@@ -57,12 +56,6 @@ class Journal:
             for start in self._starts:
                 old.seek(int(start))
                 new.write(old.readline())
-
-    def _encode(self, rows: list[dict[str, Any]], header: bool) -> bytes:
-        cells = [[_one_line(row.get(name)) for name in self.columns] for row in rows]
-        buffer = io.BytesIO()
-        write_table(pd.DataFrame(cells, columns=self.columns), buffer, header=header)
-        return buffer.getvalue()
 
     def _read(self) -> None:
         with self.path.open("rb") as file:
@@ -96,6 +89,8 @@ def is_finished(path: Path, n_runs: int) -> bool:
 
 
 def _one_line(value: Any) -> Any:
+    if isinstance(value, int) and abs(value) >= 2**63:  # too long for Arrow
+        return str(value)
     if value is None or isinstance(value, int | float | np.number | np.bool_):
         return value
     return " ".join(str(value).splitlines())

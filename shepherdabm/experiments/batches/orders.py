@@ -5,18 +5,18 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
-from shepherdabm.core.checks import InputError, Range
+from shepherdabm.core.checks import InputError
+from shepherdabm.core.progress import progress_bar, stopwatch
 from shepherdabm.experiments.batches.job import Outcome, columns, failure, run_once
 from shepherdabm.experiments.batches.journal import Journal, is_finished
-from shepherdabm.experiments.batches.sweep import Sweep, upgrade_plan
+from shepherdabm.experiments.batches.sweep import Sweep
 from shepherdabm.files.writing import whole_file
 from shepherdabm.herding import ShepherdModel
 from shepherdabm.herding.setup import read_setup
+from shepherdabm.storage.first_sweeps import upgrade_plan
 from shepherdabm.storage.resumable import Resumable
 from shepherdabm.workers.cluster import cluster, on_cluster
-from shepherdabm.workers.local import WorkerDied, as_finished
+from shepherdabm.workers.local import WorkerDied, as_finished, read_workers
 
 
 class Order(NamedTuple):
@@ -48,18 +48,16 @@ def completed(
 
     Yields for each order the work in which to write its summaries, or None if they are to stay.
     """
-    if workers is not None:
-        workers = Range(1, 512, whole=True).check("workers", workers)
-        if scheduler:
-            raise InputError(
-                "a Dask cluster has its own workers; give workers or scheduler, not both"
-            )
+    if (workers := read_workers(workers)) and scheduler:
+        raise InputError("a Dask cluster has its own workers; give workers or scheduler, not both")
     works = [Resumable(order.folder, "sweep") for order in orders]
+    _check_comparable(works)
     for order, work in zip(orders, works, strict=True):
         if not work.path.exists():  # what has been run has fitted
             order.sweep.check_size()
     with ExitStack() as stack:
-        client = stack.enter_context(cluster(scheduler)) if scheduler else None
+        with stopwatch("connecting", shown=progress):
+            client = stack.enter_context(cluster(scheduler)) if scheduler else None
         to_sum_up = [
             stack.enter_context(_claimed(order, work))
             for order, work in zip(orders, works, strict=True)
@@ -68,6 +66,13 @@ def completed(
         if journals:
             _run(orders, journals, workers, client, progress)
         yield to_sum_up
+
+
+def _check_comparable(works: Sequence[Resumable]) -> None:
+    """Sweeps that are run together are read together, so one version must make them all."""
+    if len(makers := {work.made_by(): work.folder for work in works}) > 1:
+        both = " and ".join(f"{folder} ({maker})" for maker, folder in list(makers.items())[:2])
+        raise InputError(f"different versions would be compared: {both}; choose another folder")
 
 
 @contextmanager
@@ -103,9 +108,9 @@ def _run(
     results: Any = on_cluster(client, _do, cases) if client else as_finished(_do, cases, workers)
     with (
         closing(results),
-        tqdm(desc="runs", total=n_runs, initial=n_done, disable=not progress) as bar,
+        progress_bar("runs", shown=progress, total=n_runs, initial=n_done, unit="run") as bar,
     ):
-        for case, result in results if n_done < n_runs else ():  # workers take seconds to start
+        for case, result in results:
             outcome = failure(result) if isinstance(result, WorkerDied) else result
             _keep(outcome, case.run, orders[case.order], journals[case.order])
             bar.update()

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from shepherdabm.core.checks import Choice, InputError
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.experiments.batches.comparison import compare, compared
 from shepherdabm.experiments.batches.job import TRACEBACK
 from shepherdabm.experiments.batches.orders import Order, completed
@@ -68,7 +69,7 @@ def batch(
     Raises:
         ChildProcessError: Every run failed.
     """
-    sweep = Sweep(dict(parameters) | ({"markers": markers} if markers else {}), seeds)
+    sweep = Sweep(dict(parameters) | ({"markers": markers} if markers else {}), seeds, progress)
     folder = Path(out)
     keep = sorted(
         {KEPT.check("keep", what) for what in ([keep] if isinstance(keep, str) else keep)}
@@ -76,7 +77,10 @@ def batch(
     if "tables" in keep and not sweep.observed:
         raise InputError("unobserved runs have no tables to keep")
     order = Order(sweep, folder, model, keep, SUMMARIES + (COMPARISONS if compared(sweep) else ()))
-    with completed([order], workers, scheduler, progress) as (to_sum_up,):
+    with (
+        completed([order], workers, scheduler, progress) as (to_sum_up,),
+        stopwatch("summing up", shown=progress),
+    ):
         result = Batch(folder, summarise(folder / "runs.csv", sweep), compare(folder, sweep))
         if to_sum_up:
             with to_sum_up.writing_results() as scratch:

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # whose slow modules load on first use, and so never in a worker
 
 from shepherdabm.experiments.batches.intervals import wilson
 from shepherdabm.experiments.batches.job import MEASURES, marker_columns
 from shepherdabm.experiments.batches.sweep import Sweep
 from shepherdabm.herding.scoring import ERRORS, SCORES
+
+CHUNK = 20_000  # rows read at a time, so that memory stays flat
 
 
 def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
@@ -20,9 +22,7 @@ def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
         name for name in ("success", "steps", *MEASURES, *SCORES, *ERRORS, *own) if name in present
     ]
     sums = pd.DataFrame()
-    with pd.read_csv(
-        runs, usecols=["run", *names], chunksize=20_000
-    ) as reader:  # memory stays flat
+    with pd.read_csv(runs, usecols=["run", *names], chunksize=CHUNK) as reader:
         for chunk in reader:
             values = chunk[names].astype(float)
             powers = pd.concat({0: values.notna(), 1: values, 2: values**2}, axis=1)
@@ -42,7 +42,7 @@ def summarise(runs: Path, sweep: Sweep) -> pd.DataFrame:
         else:
             spare = (n - 1).where(n > 1)
             error = np.sqrt((sums[2, name] / n - mean**2).clip(0) / spare)
-            low, high = (mean + error * end for end in stats.t.interval(0.95, spare))
+            low, high = (mean + error * end for end in scipy.stats.t.interval(0.95, spare))
         ceiling = 1 if name in ("success", "share_collecting", *SCORES) else np.inf
         floor = -np.inf if name in own else 0
         table[f"{name}_low"], table[f"{name}_high"] = np.clip([low, high], floor, ceiling)

@@ -1,10 +1,8 @@
 """Which runs a batch consists of."""
 
 import json
-import tomllib
 from collections.abc import Iterable, Mapping
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ from shepherdabm.core.checks import Choice, InputError, Range, plain
 from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import LAYOUTS, as_layout, name_or_layout
 from shepherdabm.core.parameters import SEEDS, Parameters
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.experiments.batches.dependencies import code_digests, digest, state_digest
 from shepherdabm.herding.dog import keyword
 from shepherdabm.herding.mix import read_mix
@@ -21,7 +20,6 @@ from shepherdabm.herding.team import read_team
 from shepherdabm.markers import read_markers
 from shepherdabm.recognition import Recogniser, load_recogniser
 from shepherdabm.recognition.fitted import Fitted
-from shepherdabm.storage.first_sweeps import RELEASED_RECOGNISER
 
 MAX_RUNS, MAX_COMBINATIONS = 10_000_000, 100_000
 ALWAYS_SHOWN = ("scenario", "n_sheep", "layout")
@@ -34,11 +32,14 @@ class Sweep:
     order in which the parameters were given.
     """
 
-    def __init__(self, parameters: Mapping[str, Any], seeds: int | Iterable[int]) -> None:
+    def __init__(
+        self, parameters: Mapping[str, Any], seeds: int | Iterable[int], progress: bool = False
+    ) -> None:
+        self._progress = progress
         given = {name: [getattr(Parameters, name)] for name in ALWAYS_SHOWN}
         named = {plain(name): values for name, values in parameters.items()}
         self.markers = read_markers(named.pop("markers", None))  # one value: a list is not swept
-        given |= {name: _as_list(name, values) for name, values in named.items()}
+        given |= {name: as_list(name, values) for name, values in named.items()}
         if given.keys() & {"run_seed", "seed", "rng"}:
             raise InputError("a batch takes its seeds from `seeds`, not from its parameters")
         self.observed = Choice((True, False)).check("observed", *given.pop("observed", [True])[:1])
@@ -87,7 +88,7 @@ class Sweep:
 
     def check_size(self) -> None:
         """Refuse the sweep if a run of any combination would outgrow memory."""
-        for run in range(0, len(self), len(self.seeds)):
+        for run in self._first_runs("checking sizes"):
             read_setup(self._keywords(run) | {"observed": self.observed}).check_size()
 
     def options(self, run: int) -> dict[str, Any]:
@@ -100,6 +101,10 @@ class Sweep:
 
     def seed(self, run: int) -> int:
         return self.seeds[run % len(self.seeds)]
+
+    def _first_runs(self, title: str) -> Iterable[int]:
+        """That of each combination."""
+        return progress_bar(title, range(0, len(self), len(self.seeds)), shown=self._progress)
 
     def _keywords(self, run: int) -> dict[str, Any]:
         """Without the parameters that only the sweep's other dogs have."""
@@ -133,7 +138,7 @@ class Sweep:
 
     def _check_combinations(self) -> None:
         idle = set(self.values)
-        for run in range(0, len(self), len(self.seeds)):
+        for run in self._first_runs("checking combinations"):
             options = read_setup(self._keywords(run))
             idle &= options.idle_weights
             self.step_limits.append(options.step_limit)
@@ -146,49 +151,7 @@ class Sweep:
             raise InputError(f"{name} would change nothing: no flock here has that type")
 
 
-def upgrade_plan(plan: dict[str, Any]) -> dict[str, Any]:
-    """A plan of format 1, in today's spelling."""
-
-    def spell(name: str, value: Any) -> Any:
-        if value in (None, RELEASED_RECOGNISER):
-            return "Dog" if name == "dog" else "default"
-        return value
-
-    parameters = {
-        name: [spell(name, value) for value in values]
-        for name, values in plan["parameters"].items()
-    }
-    return plan | {"model": plan["model"][0], "parameters": parameters}
-
-
-def read_sweep_file(path: Path) -> dict[str, Any]:
-    """A TOML file's keys. `A4.speed`, or `speed` under `[A4]`, is `A4_speed`."""
-    try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path} as TOML: {error}") from None
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        prefix = "" if plain(key) == "parameters" else f"{key}_"
-        inner = (
-            {prefix + name: each for name, each in value.items()}
-            if isinstance(value, dict) and plain(key) != "scenario"
-            else {key: value}
-        )
-        flat |= {plain(name): each for name, each in inner.items()}
-    if "layout" in flat:
-        layouts = _as_list("layout", flat["layout"])
-        flat["layout"] = [
-            path.parent / name if Path(name).suffix else name for name in map(str, layouts)
-        ]
-    if "recogniser" in flat:
-        flat["recogniser"] = [
-            path.parent / str(file) for file in _as_list("recogniser", flat["recogniser"])
-        ]
-    return flat
-
-
-def _as_list(name: str, values: Any) -> list[Any]:
+def as_list(name: str, values: Any) -> list[Any]:
     """Text and a mapping (which is a mix) are one value."""
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         return [values]

@@ -4,15 +4,17 @@ from time import process_time
 
 import pandas as pd
 
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.experiments.benchmark.runs import Plan
 from shepherdabm.herding import Dog, ShepherdModel
 
 SCENARIOS = ("S2", "S3", "S4")
 
 
-def cost(plan: Plan) -> pd.DataFrame:
+def cost(plan: Plan, progress: bool) -> pd.DataFrame:
     """Of the whole model's step, with 20 sheep in the paddock."""
-    return pd.DataFrame({"dog": dog.__name__} | _measure(dog, plan) for dog in plan.dogs)
+    dogs = progress_bar("timing", plan.dogs, shown=progress, unit="dog")
+    return pd.DataFrame([{"dog": dog.__name__} | _measure(dog, plan) for dog in dogs])
 
 
 def _measure(dog: type[Dog], plan: Plan) -> dict[str, float]:

@@ -56,22 +56,6 @@ class Part(NamedTuple):
     paired: str | None = None  # the parameter whose values share their seeds
 
 
-HARD = {
-    "large_flock": Part({"scenario": ["S2", "S3", "S4"], "n_sheep": 100}, 2, 2),
-    "other_weights": Part(
-        {
-            "scenario": [
-                "timid(2.5, 1, 2.5, 1)",
-                "stubborn(0.8, 2.5, 0.3, 0.6)",
-                "flighty(0.3, 1.2, 1.4, 1.3):50, clingy(2, 3.5, 0.7, 0.9):50",
-            ]
-        },
-        4,
-        4,
-    ),
-    "other_rule": Part({"scenario": [*map(_feeling, EXTRA_FORCES)]}, 2, 2),
-    "change": Part({"scenario": ["S4", "S5"]}, 5, 5, model=ChangingFlock),
-}
 PARTS = {
     "paddock": Part({"scenario": [*SCENARIOS]}, SEEDS, 32, 4, with_stroembom=True),
     "walls": Part(
@@ -98,5 +82,18 @@ PARTS = {
         2,
         with_stroembom=True,
     ),
-    **HARD,
+    "large_flock": Part({"scenario": ["S2", "S3", "S4"], "n_sheep": 100}, 2, 2),
+    "other_weights": Part(
+        {
+            "scenario": [
+                "timid(2.5, 1, 2.5, 1)",
+                "stubborn(0.8, 2.5, 0.3, 0.6)",
+                "flighty(0.3, 1.2, 1.4, 1.3):50, clingy(2, 3.5, 0.7, 0.9):50",
+            ]
+        },
+        4,
+        4,
+    ),
+    "other_rule": Part({"scenario": [*map(_feeling, EXTRA_FORCES)]}, 2, 2),
+    "change": Part({"scenario": ["S4", "S5"]}, 5, 5, model=ChangingFlock),
 }

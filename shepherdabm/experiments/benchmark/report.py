@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from shepherdabm.experiments.batches.comparison import POOLED
-from shepherdabm.experiments.batches.readable import in_words, markdown, readable
+from shepherdabm.experiments.batches.readable import markdown, readable
 from shepherdabm.experiments.benchmark.runs import Plan
+from shepherdabm.experiments.benchmark.tables import whole_parts
 from shepherdabm.files.tables import write_table
 from shepherdabm.plots.axes import blank
 from shepherdabm.plots.comparisons import comparison_size, plot_comparison
@@ -18,8 +18,8 @@ NOTE = (
     "unfinished run counts. Finished steps are among the pairs in which both runs finished."
 )
 TITLES = {
-    "targets": "Targets",
-    "results": "Each dog, on all its seeds",
+    "overview": "Overview: the ratio is to Furthest, on the seeds that both have",
+    "results": "Each dog on all its seeds, for each part and its pieces",
     "comparison": "Against Furthest, on the seeds that both have",
     "teams": "Scattered flocks: larger teams against smaller",
     "recognition": "Does recognition help? Differences are from knowing what is recognised",
@@ -40,8 +40,7 @@ def write_up(tables: dict[str, pd.DataFrame], plan: Plan, folder: Path) -> None:
     if plan.max_steps:
         page.text(f"Runs stop after {plan.max_steps:,} steps, which is not the standard limit.")
     if "comparison" in tables:
-        rows = tables["comparison"]
-        rows = rows[(rows["where"] == POOLED) | (rows["part"] == "scattered")]
+        rows = whole_parts(tables["comparison"])
         panels = plot_comparison(rows, blank(comparison_size(rows), ncols=3))
         panels[0].figure.savefig(folder / "benchmark.png", dpi=120)
         page.figure(panels, "Each dog against Furthest, on the same seeds.")
@@ -53,15 +52,7 @@ def write_up(tables: dict[str, pd.DataFrame], plan: Plan, folder: Path) -> None:
 
 def _sections(tables: dict[str, pd.DataFrame]) -> Iterator[tuple[str, pd.DataFrame]]:
     for name in filter(tables.__contains__, TITLES):
-        table = tables[name]
-        if name == "targets":
-            estimates = table.loc[:, ["measure", "value", "value_low", "value_high"]].to_numpy()
-            table = table.drop(columns=["value_low", "value_high"]).assign(
-                measure=table["measure"].str.replace("_", " "),
-                value=[in_words(*each) for each in estimates],
-                met=table["met"].map({True: "yes", False: "no"}),
-            )
-        yield TITLES[name], readable(table).map(_cell)
+        yield TITLES[name], readable(tables[name]).map(_cell)
 
 
 def _cell(value: object) -> str:

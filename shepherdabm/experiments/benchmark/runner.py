@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from shepherdabm.core.checks import Choice, InputError, Range, plain
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.experiments.benchmark.cost import cost
 from shepherdabm.experiments.benchmark.parts import PARTS, SEEDS
 from shepherdabm.experiments.benchmark.runs import CONTROLS, Plan, run_parts
@@ -18,7 +19,7 @@ from shepherdabm.herding import Dog, Furthest, Planner
 from shepherdabm.herding.team import read_team
 
 ALL_PARTS = (*PARTS, "recognition", "cost")
-TABLES = ("runs", "targets", "results", "comparison", "teams", "recognition", "cost")
+TABLES = ("runs", "overview", "results", "comparison", "teams", "recognition", "cost")
 FILES = (*(f"{name}.csv" for name in TABLES), "benchmark.png", "report.html")
 
 
@@ -88,12 +89,13 @@ def benchmark(
     runs = run_parts(plan, output.path / "sweeps", workers, progress)
     tables = make_tables(runs, plan) | ({"runs": runs} if len(runs) else {})
     if "cost" in plan.parts:
-        tables["cost"] = cost(plan)
+        tables["cost"] = cost(plan, progress)
 
     from shepherdabm.experiments.benchmark.report import write_up  # no worker needs matplotlib
 
     asked = plan._asdict() | {"dogs": [dog.__name__ for dog in team]}
-    with output.writing({"format": 2, "version": version("shepherdabm")} | asked) as scratch:
+    record = {"format": 2, "version": version("shepherdabm")} | asked
+    with stopwatch("writing the report", shown=progress), output.writing(record) as scratch:
         write_up(tables, plan, scratch)
     return Benchmark(output.path, tables)
 

@@ -10,7 +10,6 @@ from shepherdabm.experiments.batches.comparison import POOLED, differences
 from shepherdabm.experiments.batches.intervals import Estimate, mean, wilson
 from shepherdabm.experiments.benchmark.parts import PARTS
 from shepherdabm.experiments.benchmark.runs import CONTROLS, Plan
-from shepherdabm.experiments.benchmark.targets import targets
 
 REFERENCE = "Furthest"
 TOLD, CLASSIC = (dog.__name__ for dog in CONTROLS)
@@ -36,8 +35,21 @@ def make_tables(runs: pd.DataFrame, plan: Plan) -> dict[str, pd.DataFrame]:
     }
     tables = {name: pd.DataFrame(each) for name, each in rows.items()}
     tables = {name: table for name, table in tables.items() if len(table)}
-    headline = pd.DataFrame(targets(tables))
-    return ({"targets": headline} if len(headline) else {}) | tables
+    return ({"overview": _overview(tables)} if "results" in tables else {}) | tables
+
+
+def whole_parts(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that sum a part up: its pooled ones or, as teams share their seeds, each team's."""
+    paired = [name for name, part in PARTS.items() if part.paired]
+    return table[(table["where"] == POOLED) | table["part"].isin(paired)]
+
+
+def _overview(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    rows = whole_parts(tables["results"]).reset_index(drop=True)
+    if "comparison" not in tables:
+        return rows
+    ratios = tables["comparison"].filter(regex="^(part|where|dog|restricted_steps_ratio.*)$")
+    return rows.merge(ratios, how="left")
 
 
 def _results(runs: pd.DataFrame) -> Rows:

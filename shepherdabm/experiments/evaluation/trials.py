@@ -1,18 +1,15 @@
-"""How right the observer is, on runs that training never saw."""
+"""The measures that one flock and seed give, from its run and from variations of it."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from shepherdabm.core.arrays import Array
-from shepherdabm.core.checks import Range
-from shepherdabm.core.kinds import KINDS, SCENARIOS, TRAITS, UNFAMILIAR, UNKNOWN
+from shepherdabm.core.kinds import KINDS, TRAITS, UNFAMILIAR, UNKNOWN
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.experiments import dog_controls, sheep_controls
@@ -26,12 +23,10 @@ from shepherdabm.herding.scoring import (
     reacted,
 )
 from shepherdabm.observation import observe
-from shepherdabm.recognition import TeamReader, load_recogniser
+from shepherdabm.recognition import TeamReader
 from shepherdabm.recognition.network import Classifier
 from shepherdabm.training.examples import with_noise
-from shepherdabm.workers.local import in_parallel
 
-FIRST_SEED = 1000
 CHANGE_AT = 300
 OTHER_MIXES = (
     "A1:1, A2:1, A3:1, A4:1, A5:1, A6:1, A7:1",
@@ -43,48 +38,6 @@ STRANGERS = ("stranger(2.5, 1, 2.5, 1):1, A7:4", "stranger(2.5, 1, 2.5, 1):1")
 NEW_LAYOUTS = ("gate", "obstacles", "mid_pen")  # training saw none of them, and only one dog
 OTHER_DOGS = {"Furthest": 3, "Planner": 1}  # and how many runs of each scenario they get
 WEIGHTS_AT = 1000  # the step at which estimates are scored
-MEASURES = {  # what is measured, and its target
-    "type": ("type, from a sheep's 50th reacting step", "≥ 99%"),
-    "uncrowded too": ("the same, with A5 and A7 that have hardly been crowded", ""),
-    "all": ("type, in every window from the start", ""),
-    "alone": ("type, from one reacting window alone", "≥ 97%"),
-    "alone, uncrowded too": ("the same, with A5 and A7 that are hardly crowded in it", ""),
-    "sure": ("labels with confidence of 0.9 or more, at any time", "≥ 99%"),
-    "covered": ("share of the first row that has such confidence", "≥ 90%"),
-    "scenario": ("scenario, once every sheep has reacted for 50 steps", "≥ 98%"),
-    "mixed": ("mixed or not, likewise", "≥ 99%"),
-    **{
-        trait: (f"median error of {trait.replace('_', ' ')} at step 1,000", "≤ 5%")
-        for trait in TRAITS
-    },
-    "follows": ("dog repulsion from 1.0 to 1.9: past halfway within 150 reacting steps", "≥ 85%"),
-    "relabelled": ("given another type's weights: relabelled within 60 reacting steps", "≥ 90%"),
-    "stranger": ("weights 2.5, 1.0, 2.5 end as unfamiliar", "≥ 90%"),
-    "10 sheep": ("type, with 10 sheep", "≥ 97%"),
-    "100 sheep": ("type, with 100 sheep", "≥ 97%"),
-    "other mix": ("type, in mixes outside the eleven", "≥ 97%"),
-    "no scenario": ("scenario of those mixes is none", ""),
-    **{layout: (f"type, with three dogs in {layout}", "≥ 97%") for layout in NEW_LAYOUTS},
-    **{
-        f"team {trait}": (f"median error of {trait.replace('_', ' ')} in those runs", "≤ 5%")
-        for trait in TRAITS
-    },
-    **{f"type {dog}": (f"type, under {dog}", "≥ 97%") for dog in OTHER_DOGS},
-    "noise 0.1": ("type, with 0.1 m of noise", "≥ 90%"),
-    "noise 0.3": ("labels given, with 0.3 m of noise", "≥ 95%"),
-    "too few": ("labels given, assuming 5 neighbours for 12", "≥ 95%"),
-    "too many": ("labels given, assuming 19 neighbours for 12", "≥ 95%"),
-    **{
-        f"factor {f}": (f"collecting against driving, flock radius × {f}", "≥ 97%")
-        for f in (0.7, 1, 1.5)
-    },
-    "no world": ("collecting against driving, with no goal and no world", "≥ 90%"),
-    **{dog: (f"collecting against driving, under {dog}", "≥ 90%") for dog in OTHER_DOGS},
-    "walls": ("collecting against driving, under three of Furthest among walls", "≥ 90%"),
-    **{row: (row, target) for row, target in dog_controls.CONTROLS.items()},
-    "false Furthest": ("collecting or driving, with the worst of those four for Furthest", "≤ 5%"),
-    **{row: (row, target) for row, target in sheep_controls.CONTROLS.items()},
-}
 
 
 class Result(NamedTuple):
@@ -95,60 +48,10 @@ class Result(NamedTuple):
     scored: float  # share of the run's rows, or of the changed sheep, that could be scored
 
 
-class Evaluation(NamedTuple):
-    table: pd.DataFrame
-    confusions: dict[str, pd.DataFrame]  # counts of rows: true labels down, recognised across
-
-
-def evaluate(
-    n_seeds: int = 10, *, progress: bool = False, first_seed: int = FIRST_SEED, **settings: Any
-) -> Evaluation:
-    """Score full runs of every scenario. An abstention or NaN is wrong, except in "labels given"."""
-    load_recogniser(settings.get("recogniser")).check_window(
-        Settings(**settings).in_frames(None).window
-    )
-    n_seeds = Range(1, 1000, whole=True).check("seeds", n_seeds)
-    flocks = [*SCENARIOS, *OTHER_MIXES, *STRANGERS]
-    cases = [
-        (flock, first_seed + len(flocks) * n + i, n)
-        for n in range(n_seeds)
-        for i, flock in enumerate(flocks)
-    ]
-    rows, pairs = [], defaultdict[str, Counter](Counter)
-    trials = in_parallel(partial(_trial, settings=settings), cases, "evaluating", progress)
-    for (flock, *_), (results, seen) in zip(cases, trials, strict=True):
-        rows += [(flock, *result) for result in results]
-        for name, counts in seen.items():
-            pairs[name] += counts
-
-    runs = pd.DataFrame(rows, columns=["flock", *Result._fields])
-    table = []
-    for measure, (words, target) in MEASURES.items():
-        own = runs[runs["measure"] == measure]
-        by_flock = (
-            own.groupby("flock")["value"]
-            .mean()
-            .dropna()
-            .sort_values(ascending=not target.startswith("≤"))
-        )
-        worst = (by_flock.index[0], by_flock.iloc[0]) if len(by_flock) else ("", np.nan)
-        table.append((words, target, own["value"].mean(), *worst, own["scored"].mean()))
-    columns = ["measure", "target", "result", "worst flock", "worst", "scored"]
-    confusions = {name: _matrix(counts) for name, counts in pairs.items() if counts}
-    return Evaluation(pd.DataFrame(table, columns=columns), confusions)
-
-
-def _matrix(pairs: Counter) -> pd.DataFrame:
-    counts = pd.Series(pairs).unstack(fill_value=0)
-    rows, columns = (
-        sorted(labels, key=lambda label: (len(label), label)) for labels in counts.axes
-    )
-    return counts.loc[rows, columns]
-
-
-def _trial(
+def trial(
     case: tuple[str, int, int], settings: dict[str, Any]
 ) -> tuple[list[Result], dict[str, Counter]]:
+    """Its results, and counts of the pairs of a true label and a recognised one."""
     flock, seed, repeat = case
     model = _run(flock, seed, **settings)
     scores = Scores(model.observer.report(), model.truth)
