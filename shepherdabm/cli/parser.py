@@ -194,7 +194,7 @@ def _add_recordings(parser: ArgumentParser) -> None:
         help="'together' if a folder's files are one recording, or 'apart' (default: judged)",
     )
     parser.add_argument(
-        "--horizon", type=number, help="time ahead that the rule predicts (default: 1)"
+        "--horizon", type=number, help="time ahead to predict (default: 1, or a longer frame)"
     )
 
 

@@ -78,7 +78,8 @@ def observe(
         markers=markers,
     )
     sheep, dogs, _ = tracks.points()
-    analysis = Analysis(tracks if world is None else replace(tracks, world=as_world(world)), chosen)
+    seen = tracks if world is None else replace(tracks, world=as_world(world, tracks.origin))
+    analysis = Analysis(seen, chosen)
     with tqdm(
         total=len(dogs), desc="observing", unit="frame", leave=False, disable=not progress
     ) as bar:
