@@ -6,28 +6,34 @@ With MINUTES it also plays and resets for that long, and prints the memory in us
 import os
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from subprocess import DEVNULL
+from tempfile import TemporaryDirectory
 
+import numpy as np
+import pandas as pd
 import psutil
-from timing import heading, row
+from timing import heading, row, seconds
 
-from shepherdabm.cli.app import SOLARA_SETTINGS, solara_assets
+from shepherdabm.app.environment import SOLARA_SETTINGS, solara_assets
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/page"))
 import user
 from harness import SCREEN, browsing, serving
 
 QUIET = {"stdout": DEVNULL, "stderr": DEVNULL}
-# Screen frames in which `read` gives something new, per second.
+# Screen frames in which `read` gives something new, per second, and the longest wait for one in ms.
 RATE = """([read, seconds]) => new Promise((done) => {
-  let [count, last, start] = [0, eval(read), performance.now()];
+  let count = 0, worst = 0, last, start, changed;
   requestAnimationFrame(function look(now) {
     const value = eval(read);
-    [count, last] = [count + (value !== last), value];
+    if (start === undefined) [last, start, changed] = [value, now, now];
+    worst = Math.max(worst, now - changed);
+    if (value !== last) [count, last, changed] = [count + 1, value, now];
     const elapsed = (now - start) / 1000;
-    elapsed < seconds ? requestAnimationFrame(look) : done(count / elapsed);
+    elapsed < seconds ? requestAnimationFrame(look) : done([count / elapsed, worst]);
   });
 })"""
 # Milliseconds from `act` until `read` gives something new.
@@ -43,45 +49,83 @@ NUDGE = (
     "document.querySelector('[role=slider]').dispatchEvent("
     "new KeyboardEvent('keydown', {keyCode: 39, bubbles: true}))"
 )
+STEP = "document.querySelectorAll('.player button')[2].click()"
 NEWEST = "document.querySelector('.events .own')?.textContent"
 
 
 def ours(browser, minutes):
+    page = browser.new_page(viewport=SCREEN)
     start = time.perf_counter()
     with serving(**QUIET) as (url, server):
-        page = browser.new_page(viewport=SCREEN)
         page.goto(url, wait_until="commit")
         page.wait_for_selector(".field canvas[data-frame]")
-        row("first picture", f"{time.perf_counter() - start:.1f} s", "5 s")
-        for n_sheep, target in ((20, 55), (200, 30), (2000, "")):
-            user.restart(page, lambda n=n_sheep: user.enter(page, "Flock size", n + 1))
-            user.restart(page, lambda n=n_sheep: user.enter(page, "Flock size", n))
-            user.play_to(page, 150)
-            row(
-                f"new steps shown a second, {n_sheep} sheep",
-                f"{page.evaluate(RATE, [FRAME, 10]):.0f}",
-                target,
-            )
+        row("first picture", f"{time.perf_counter() - start:.1f} s")
 
-        user.restart(page, lambda: user.enter(page, "Flock size", 20))
+        def enter(label, value):
+            user.restart(page, partial(user.enter, page, label, value))
+
+        def choose(label, option):
+            user.restart(page, partial(user.choose, page, label, option))
+
+        playing("20 sheep", page, 3)
+        for n_sheep in (200, 2000):
+            enter("Flock size", n_sheep)
+            playing(f"{n_sheep:,} sheep", page, 6)
+
+        enter("Flock size", 20)
+        choose("Herded by", "Planner")
+        playing("20 sheep and the planner", page, 4)
+        choose("Herded by", "Strömbom")
+        choose("Layout", "gate")
+        enter("Dogs", 3)
+        playing("20 sheep, three dogs and a gate", page, 3)
+
+        enter("Dogs", 1)
+        choose("Layout", "paddock")
         page.get_by_role("tab", name="Log").click()
+        user.play_to(page, 1)
         delays("a slider, while playing", page, NUDGE, NEWEST)
         user.pause(page)
-        delays(
-            "the Step button", page, "document.querySelectorAll('.player button')[2].click()", FRAME
-        )
+        delays("the Step button", page, STEP, FRAME)
         page.get_by_role("tab", name="Flock").click()
         memory(page, psutil.Process(server.pid), minutes)
+        recording(page, n_animals=30, n_frames=3600)
         page.close()
 
 
+def playing(run, page, duration):
+    user.play_to(page, 60)
+    rate(run, page, FRAME, duration)
+
+
+def rate(run, page, read, duration):
+    per_second, worst = page.evaluate(RATE, [read, duration])
+    row(f"new steps shown a second, {run}", f"{per_second:.0f}, at worst {worst:.0f} ms apart")
+
+
 def delays(control, page, act, read):
-    times = [page.wait_for_timeout(200) or page.evaluate(DELAY, [act, read]) for _ in range(15)]
-    row(
-        f"{control}, until the result shows",
-        f"{median(times):.0f} ms, at worst {max(times):.0f}",
-        "100 ms",
-    )
+    times = [page.wait_for_timeout(200) or page.evaluate(DELAY, [act, read]) for _ in range(11)]
+    row(f"{control}, until the result shows", f"{median(times):.0f} ms, at worst {max(times):.0f}")
+
+
+def recording(page, n_animals, n_frames):
+    """Animals that wander, in a CSV file."""
+    angle = np.random.default_rng(0).normal(0, 0.3, (n_frames, n_animals)).cumsum(axis=0)
+    points = np.exp(1j * angle).cumsum(axis=0).ravel().round(2)
+    times, ids = np.divmod(np.arange(len(points)), n_animals)
+    table = pd.DataFrame({"time": times, "id": ids, "x": points.real, "y": points.imag})
+    dialog = page.get_by_role("dialog", name="Open a recording")
+
+    def timed(part, act, result):
+        row(part, f"{seconds(lambda: (act(), page.wait_for_selector(result))):.1f} s")
+
+    with TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "flock.csv"), index=False)
+        size = f"a recording of {n_animals} animals in {n_frames:,} frames"
+        timed(f"{size}, until its preview", partial(user.upload, page, path), ".preview .notes li")
+    timed("then Open", user.button(dialog, "Open").click, ".clock:has-text('Replay')")
+    timed("its fitted traits", partial(page.keyboard.press, "n"), ".inspector .fit")
+    timed("its leaders", page.get_by_role("tab", name="Leaders").click, ".leaders .verdict")
 
 
 def memory(page, process, minutes):
@@ -96,7 +140,6 @@ def memory(page, process, minutes):
         row(
             f"memory after minute {minute}",
             f"server {server / 1e6:.0f} MB, page {heap / 1e6:.0f} MB",
-            "bounded",
         )
 
 
@@ -111,12 +154,12 @@ def solara_viz(browser):
         page.wait_for_selector("img.widget-image")
         page.get_by_role("slider").first.press("Home")  # the shortest play interval
         page.get_by_role("button", name="▶").click()
-        rate = page.evaluate(RATE, ["document.querySelector('img.widget-image')?.src", 10])
-        row("new steps shown a second, SolaraViz on Mesa's boids", f"{rate:.1f}", "")
+        picture = "document.querySelector('img.widget-image')?.src"
+        rate("SolaraViz on Mesa's boids", page, picture, 5)
 
 
 if __name__ == "__main__":
-    heading("measure", "result", "target")
+    heading("measure", "result")
     with browsing() as browser:
         ours(browser, int(sys.argv[1]) if sys.argv[1:] else 0)
         solara_viz(browser)

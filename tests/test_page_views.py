@@ -1,5 +1,7 @@
 """What the page is sent, without a browser."""
 
+import io
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +9,13 @@ import pytest
 
 from shepherdabm import Tracks
 from shepherdabm.app import views, whole
+from shepherdabm.app.activity import without_bars
 from shepherdabm.app.session import Session
 from shepherdabm.app.views import log
+from shepherdabm.app.views.progress import flock_in_words
 from shepherdabm.core.arrays import to_xy
 from shepherdabm.core.kinds import KINDS
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.storage.saved import SavedRun
 
 
@@ -98,6 +103,54 @@ def test_the_count_of_right_types_agrees_with_the_crosses():
     assert n_wrong > 3
     accuracy = views.panels_view(session)["summary"]["accuracy"]
     assert accuracy.endswith(f", {n_named - n_wrong} of {n_named} types now")
+
+
+def test_kept_labels_follow_the_window_a_change_and_attention():
+    session = live(20, n_sheep=6, scenario="S5")
+    first = session.labels
+    session.change(session.model.sheep[:1], **KINDS["A4"]._asdict())
+    assert session.labels is first  # the change acts on the next step
+    session.advance(1)
+    assert session.labels.true == ["A4", *first.true[1:]] and first.true[0] == "A7"
+    session.seek(20)
+    assert session.labels == first
+    session.set_eta(1)
+    assert len(session.labels.attention) > len(first.attention) > 0
+    session.seek(0)
+    assert session.labels.attention == []
+
+
+def test_types_and_scenarios_are_explained():
+    session = live(0, scenario="S1", n_sheep=5)
+    assert flock_in_words(session) == "these sheep: 4 classic (A7), 1 scout (A1)"
+    tips = {name: tip for name, _, tip in views.field_view(session)["legend"]["entries"]}
+    assert tips["scout (A1)"] == "cohesion 0.5, separation 2, dog repulsion 0.5, speed 1.5"
+    assert "not shown enough" in tips["unknown"]
+
+
+def test_long_jobs_are_announced_and_always_end():
+    session, jobs = Session(), []
+    session.activity.announce = jobs.append
+    session.replay(SavedRun(walkers(30), {}))
+    assert jobs == [{"words": "Observing"}, {"words": "Observing", "share": 1}, {}]
+    for name, words in (("sheep", "Fitting"), ("leaders", "Looking")):
+        jobs.clear()
+        tab(session, name, 0), tab(session, name, 0)
+        assert [job.get("words", "")[:7] for job in jobs] == [words, ""]
+    with pytest.raises(ZeroDivisionError), session.activity.doing("Dividing") as done:
+        done(1 / 0)
+    assert jobs[-2:] == [{"words": "Dividing"}, {}]
+
+
+def test_the_servers_terminal_gets_errors_and_no_bars(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", terminal := io.StringIO())
+    terminal.isatty = lambda: True
+    with without_bars(), progress_bar("fitting") as bar:
+        assert bar.disable
+        print("an error", file=sys.stderr)
+    with progress_bar("fitting") as bar:
+        assert not bar.disable
+    assert "an error" in terminal.getvalue()
 
 
 def test_the_log_groups_changes_and_uses_the_side_bars_words():

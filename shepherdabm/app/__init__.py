@@ -2,6 +2,5 @@
 
 from typing import Any
 
-LAUNCH_OPTIONS: dict[
-    str, Any
-] = {}  # model parameters from the command, for every browser's first run
+# Model parameters from the command, for every browser's first run
+LAUNCH_OPTIONS: dict[str, Any] = {}

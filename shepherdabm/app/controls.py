@@ -12,6 +12,7 @@ import solara
 from shepherdabm.app import LAUNCH_OPTIONS
 from shepherdabm.app.controller import Controller
 from shepherdabm.app.inputs import STEP, Entry, Scale, Slider, choose, heading
+from shepherdabm.app.views.progress import flock_in_words
 from shepherdabm.core.checks import number
 from shepherdabm.core.kinds import SCENARIOS, describe
 from shepherdabm.core.layout import Layout
@@ -42,8 +43,15 @@ ATTENTION = Scale(
 )
 RULES = {STEP_BACK: "steps back", STAND_STILL: "stands still"}
 DOG_NAMES = {"Dog": "Dog (Strömbom's)", "ByHand": "You, by hand"}
-HINTS = {False: "changes act at once", True: "only in a live run"}
+AT_ONCE = "changes act at once"
 OWN, LAUNCHED = "own", "launched"
+
+
+def _hint(controller: Controller) -> str:
+    if controller.live.value:
+        return AT_ONCE
+    model = controller.session.model
+    return "press Reset to change" if model and not model.running else "only in a live run"
 
 
 def _sliders(controller: Controller, scales: dict[str, Scale], agents: list[Any], key: Any) -> None:
@@ -73,7 +81,7 @@ def SheepControls(controller: Controller, revision: int) -> None:
         controller.change(sheep, **known[kind]._asdict())
         n_presets.value += 1  # a new, empty box
 
-    heading("Sheep", HINTS[over])
+    heading("Sheep", _hint(controller))
     choose("Change", targets, target, controller.target.set, disabled=over)
     _sliders(controller, SHEEP_SLIDERS, sheep, target)
     with solara.Div().key(f"preset {n_presets.value}"):
@@ -94,12 +102,12 @@ def DogControls(controller: Controller, revision: int) -> None:
         with controller.acting():
             session.set_eta(eta)
 
-    heading("Dog", HINTS[over])
+    heading("Dog", _hint(controller))
     with solara.Div(classes=["dog"]):
         _sliders(controller, DOG_SLIDERS, dogs, "dog")
         rule = rules.pop() if len(rules) == 1 else None
         choose("Close to a sheep, it", RULES, rule, set_rule, disabled=over)
-    heading("Observer", "changes act at once")
+    heading("Observer", AT_ONCE)
     Slider(ATTENTION, [session.settings.eta], set_eta, False)
 
 
@@ -111,6 +119,10 @@ def RunControls(controller: Controller, revision: int) -> None:
     def restart(name: str, words: str, value: Any) -> bool:
         controller.restart(f"The run has restarted with the new {words}.", **{name: value})
         return not controller.refused
+
+    def set_scenario(name: str) -> None:
+        if restart("scenario", "scenario", name):
+            controller.say(f"The run has restarted with {flock_in_words(session)}.")
 
     def set_window(text: str) -> bool:
         what = "The run has restarted" if session.model else "The file has been observed again"
@@ -130,7 +142,7 @@ def RunControls(controller: Controller, revision: int) -> None:
     own = {OWN: "your own mix"} if mix and mix not in SCENARIOS else {}
     scenarios = {name: describe(name) for name in SCENARIOS} | own
     shown = OWN if own else mix or None
-    choose("Scenario", scenarios, shown, partial(restart, "scenario", "scenario"))
+    choose("Scenario", scenarios, shown, set_scenario)
     as_typed = given if isinstance(given := session.options["scenario"], str) else mix
     entry(
         "Or your own mix",

@@ -1,15 +1,13 @@
 """Download, Open and the dialog that previews a recording."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from shepherdabm.app import files
 from shepherdabm.app.opening import Opening
 from shepherdabm.app.session import Session
 from shepherdabm.app.widgets import Files
 from shepherdabm.core.checks import InputError
-
-Result = TypeVar("Result")
 
 
 class Transfers:
@@ -22,24 +20,29 @@ class Transfers:
         self._opened: Opening | None = None  # the recording in view
 
     def obey(self, message: dict[str, Any], buffers: list[memoryview]) -> None:
-        opening = self._opening
+        opening, activity = self._opening, self.session.activity
         match message:
             case {"do": "download"}:
-                with self.session.activity.doing("Writing the run and its tables"):
+                with activity.doing("Writing the run and its tables"):
                     run = files.zipped(*self.session.keep())
                 self.widget.send({"name": "shepherdabm-run.zip"}, [run])
             case {"do": "begin upload"}:
                 self._arriving = {}
             case {"do": "upload", "file": int(place)}:
                 self._arriving.setdefault(place, bytearray()).extend(buffers[0])
+                size = sum(map(len, self._arriving.values()))
+                activity.announce({"words": f"Received {size // 10**6} MB"})  # until "read" ends
             case {"do": "read", "files": list(listed)}:
-                self._read(listed)
+                with activity.doing("Reading"):
+                    self._read(listed)
             case {"do": "read again"}:
                 self._opening = self._opened
             case {"do": "choose", "name": str(name), "value": str(text)} if opening:
-                self._opening = self._reading(opening.choose, name, text)
+                with activity.doing("Reading"):
+                    self._opening = opening.choose(name, text)
             case {"do": "pick dog", "animal": str(animal), "dog": bool(is_dog)} if opening:
-                self._opening = self._reading(opening.pick_dog, animal, is_dog)
+                with activity.doing("Reading"):
+                    self._opening = opening.pick_dog(animal, is_dog)
             case {"do": "open"} if opening:
                 self._open(opening)
             case {"do": "cancel"}:
@@ -51,10 +54,6 @@ class Transfers:
         if self.session.model:
             self._opened = None
         self.widget.recording = self._opened is not None
-
-    def _reading(self, read: Callable[..., Result], *given: Any) -> Result:
-        with self.session.activity.doing("Reading"):
-            return read(*given)
 
     def _read(self, listed: list[tuple[str, int]]) -> None:
         """`listed` has each file's name and size."""
@@ -68,12 +67,12 @@ class Transfers:
             if len(content := arrived.get(place, b"")) != size:
                 raise InputError(f"{name} did not arrive whole; open it again")
             uploads.append((name, content))
-        if saved := self._reading(files.saved_run, uploads):
+        if saved := files.saved_run(uploads):
             self.session.replay(saved)
             self._opened = None
             self._say(f"Replaying {files.title(uploads)}.")
         else:
-            self._opening = self._reading(Opening(uploads).read)
+            self._opening = Opening(uploads).read()
             self._say("")
 
     def _open(self, opening: Opening) -> None:

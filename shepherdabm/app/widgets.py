@@ -38,7 +38,7 @@ class Field(View):
 class Player(View):
     """The timeline and its buttons. It asks for each step, so a closed tab asks for none."""
 
-    _esm = _module("player")
+    _esm = _module("timeline", "focus", "player")
     autoplay = traitlets.Bool(True).tag(sync=True)
 
 

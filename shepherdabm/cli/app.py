@@ -3,14 +3,13 @@
 import gc
 import os
 import socket
-import sysconfig
 import warnings
 from importlib import import_module
-from importlib.metadata import distribution
-from pathlib import Path
 from typing import Any
 
 from shepherdabm.app import LAUNCH_OPTIONS
+from shepherdabm.app.activity import without_bars
+from shepherdabm.app.environment import SOLARA_SETTINGS, jupyter_settings, solara_assets
 from shepherdabm.cli.entry import heeding_ctrl_c
 from shepherdabm.core.checks import InputError, Range
 from shepherdabm.core.layouts import as_layout, name_or_layout
@@ -19,22 +18,6 @@ from shepherdabm.core.settings import Settings
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8765, 8865)
 PAGE = "shepherdabm.app.page"
-WIDGET_PACKAGES = {
-    "anywidget": "anywidget",
-    "ipyvue": "jupyter-vue",
-    "ipyvuetify": "jupyter-vuetify",
-}
-SOLARA_SETTINGS = {
-    "SOLARA_MODE": "production",
-    "SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false",
-    "SOLARA_ASSETS_PROXY": "false",
-    "SOLARA_ASSETS_CDN": "/static/assets",
-    "SOLARA_ASSETS_FONTAWESOME_ENABLED": "false",
-    "SOLARA_SERVER_HTTP_GZIP": "false",  # on loopback, compressing only takes time
-    "SOLARA_KERNEL_CULL_TIMEOUT": "30m",  # how long a run outlives a lost connection
-    "SOLARA_THEME_SHOW_BANNER": "false",
-    "SOLARA_THEME_VARIANT": "light",
-}
 
 
 def main(
@@ -60,7 +43,7 @@ def main(
     if scenario or dog or markers or recogniser:
         _launch_with(scenario, dog, markers)
     assets = solara_assets()
-    os.environ.update(SOLARA_SETTINGS | _jupyter_settings(), SOLARA_APP=PAGE)
+    os.environ.update(SOLARA_SETTINGS | jupyter_settings(), SOLARA_APP=PAGE)
     warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks
     gc.disable()  # a quarter of start-up is otherwise spent on it
     with heeding_ctrl_c(at_once=False):
@@ -70,7 +53,8 @@ def main(
         import_module(PAGE)
     gc.freeze()  # the libraries' objects stay for good; without them a collection takes no time
     gc.enable()
-    PageServer(HOST, free, assets=assets, open_browser=not no_open).run()
+    with without_bars():
+        PageServer(HOST, free, assets=assets, open_browser=not no_open).run()
 
 
 def _launch_with(scenario: str | None, dog: str | None, markers: Any) -> None:
@@ -83,33 +67,6 @@ def _launch_with(scenario: str | None, dog: str | None, markers: Any) -> None:
         LAUNCH_OPTIONS["n_dogs"] = len(dog.split(","))
     session = Session(**LAUNCH_OPTIONS)
     session.advance(session.settings.window)
-
-
-def solara_assets() -> Path:
-    """The folder of the scripts and fonts that Solara would otherwise fetch."""
-    folder = "share/solara/cdn"
-    return _data_root("solara-assets", folder) / folder
-
-
-def _jupyter_settings() -> dict[str, str]:
-    """Where Solara is to look for the widgets' scripts."""
-    roots = dict.fromkeys(
-        _data_root(package, f"share/jupyter/nbextensions/{extension}")
-        for package, extension in WIDGET_PACKAGES.items()
-    )
-    return {
-        "JUPYTER_PATH": os.pathsep.join(str(root / "share/jupyter") for root in roots),
-        "JUPYTER_CONFIG_PATH": os.pathsep.join(str(root / "etc/jupyter") for root in roots),
-    }
-
-
-def _data_root(package: str, folder: str) -> Path:
-    """Where pip put a package's data: beside its code after --target, and otherwise above it."""
-    code = Path(str(distribution(package).locate_file(""))).absolute()
-    for root in (code, *code.parents, Path(sysconfig.get_path("data"))):
-        if (root / folder).is_dir():
-            return root
-    raise FileNotFoundError(f"the page needs {folder}, which is missing; reinstall {package}")
 
 
 def _is_free(port: int) -> bool:

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from harness import serving
 
-from shepherdabm.cli.app import WIDGET_PACKAGES, solara_assets
+from shepherdabm.app.environment import WIDGET_PACKAGES, solara_assets
 
 SOCKET = "/jupyter/api/kernels/test/channels?session_id=test"
 UPGRADE = {

@@ -32,18 +32,13 @@ function drawingTool({ model, root, camera }, { setPlaying }) {
     model.send({ tool: "edit", edit: "open", name: file.name }, undefined, [content]);
     input.value = "";
   };
-  const save = () => {
-    const href = URL.createObjectURL(new Blob([sketch().geojson], { type: "application/geo+json" }));
-    h("a", { href, download: "layout.geojson" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  };
   const use = action("Use this layout", "Start this seed again in it", () => model.send({ tool: "use" }));
   use.classList.add("primary");
   const undo = action("Undo", "Take back the last edit", () => model.send({ tool: "edit", edit: "undo" }));
   const panel = h(
     "div.buttons", {}, use, undo,
     action("Open GeoJSON…", "Draw on a layout from a file", () => input.click()),
-    action("Save GeoJSON", "Download this layout, in metres", save),
+    action("Save GeoJSON", "Download this layout, in metres", () => saveAs("layout.geojson", [sketch().geojson])),
   );
 
   let [stroke, framed] = [null, null]; // the drag in progress; the box that was last brought into view

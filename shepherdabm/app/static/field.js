@@ -2,7 +2,7 @@ const QUEUED = 4; // steps that may wait for a screen frame of their own
 const GLIDING_SHEEP = 40; // a millisecond; a large flock is repainted less often for the camera alone
 
 function legendItems({ entries, range, dogs, scored, aims, penned }) {
-  const items = entries.map(([label, colour]) => h("span", {}, swatch(colour), label));
+  const items = entries.map(([label, colour, title = ""]) => h("span", { title }, swatch(colour), label));
   if (range) items.push(h("span", {}, range[0], ramp(), range[1]), h("span", {}, swatch("#e8eaed"), "undefined"));
   const tip = "One of the fewest sheep that hold most of the flock's interaction. It is a ranking, which exists in any flock";
   const signs = [h("span", { title: tip }, swatch(HALO, "halo"), "attention point")];

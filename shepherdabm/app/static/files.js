@@ -36,20 +36,16 @@ function render({ model, el }) {
 
   const answered = ({ name }, buffers) => {
     busy(false);
-    if (!name) return;
-    const href = URL.createObjectURL(new Blob(buffers));
-    h("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    if (name) saveAs(name, buffers);
   };
   const preview = () => dialog.paint(model.get("preview"));
   const offer = () => (again.hidden = !model.get("recording"));
   const wake = () => busy(false); // an answer may have been lost with the socket
-  const handlers = Object.entries({ "msg:custom": answered, "change:preview": preview, "change:recording": offer });
-  handlers.forEach(([event, handler]) => model.on(event, handler));
+  const stopHandling = onModel(model, { "msg:custom": answered, "change:preview": preview, "change:recording": offer });
   document.addEventListener("shepherdabm-reconnected", wake);
   offer();
   return () => {
-    handlers.forEach(([event, handler]) => model.off(event, handler));
+    stopHandling();
     document.removeEventListener("shepherdabm-reconnected", wake);
   };
 }

@@ -85,6 +85,6 @@ function flockTab(model) {
     });
     frameColumn(pen, view, width, -2, height - 1);
   }
-  const key = h("p.hint", {}, "Click a sheep's column. Markers: low", ramp(), "high");
+  const key = h("p.hint", {}, "Click a column. Markers: low", ramp(), "high; grey is undefined");
   return { node: h("div.tab.tall", {}, map, key), paint };
 }

@@ -57,8 +57,7 @@ function render({ model, el }) {
   const listening = new AbortController();
   const listen = (type, act) => window.addEventListener(type, act, { signal: listening.signal, capture: true });
   const askAgain = () => asked !== null && restore(asked);
-  model.on("change:link", keep);
-  model.on("msg:custom", answered);
+  const stopHandling = onModel(model, { "change:link": keep, "msg:custom": answered });
   listen("hashchange", followLink);
   listen("shepherdabm-reconnected", askAgain);
   for (const type of ["pointerdown", "keydown"]) listen(type, () => (held = false));
@@ -66,8 +65,7 @@ function render({ model, el }) {
 
   const stopWatching = watchConnection(notice, () => model.get("link") !== "");
   return () => {
-    model.off("change:link", keep);
-    model.off("msg:custom", answered);
+    stopHandling();
     listening.abort();
     stopWatching();
     notice.remove();

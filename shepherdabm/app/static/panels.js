@@ -17,7 +17,7 @@ function render({ model, el }) {
     "div.summary", {},
     h("div.title", {}, h("h2", {}, h("span.hint", {}, "The observer sees "), dot, situation), truth),
     why,
-    h("div.labels", {}, h("span.hint", {}, "Flock"), flock, h("span.hint", {}, "Right"), accuracy),
+    h("div.labels", {}, h("span.hint", {}, "Flock"), flock, h("span.hint", {}, "Correct"), accuracy),
   );
   const tabs = { flock: flockTab(model), sheep: sheepTab(model), ties: tiesTab(model), leaders: leadersTab(), events: eventsTab(model) };
   const names = { flock: "Flock", sheep: "One sheep", ties: "Associations", leaders: "Leaders", events: "Log" };

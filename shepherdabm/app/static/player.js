@@ -1,37 +1,6 @@
 const SPEEDS = [2, 5, 15, 30, 60, 120, 300, 1000]; // steps a second
 const IN_FLIGHT = 2; // requests that may always be unanswered: enough to hide the round trip
 const HICCUP = 60; // milliseconds for which it goes on asking, as while a window is observed
-const GUTTER = 76; // pixels for the ribbons' names
-const KEEPS_KEYS = ".bench [role=slider], .bench .v-select:not(.v-select--is-menu-active) input";
-
-function paintTimeline(canvas, view) {
-  const [pen, width, height] = surface(canvas);
-  const x = (frame) => GUTTER + ((width - GUTTER - 6) * frame) / view.span;
-  const rowHeight = (height - 12) / view.ribbons.length;
-  view.ribbons.forEach(([name, bytes], row) => {
-    const [codes, top] = [typed(Uint8Array, bytes), 11 + row * rowHeight];
-    const column = (i) => Math.round(x((i * (view.last + 1)) / codes.length));
-    pen.fillStyle = MUTED;
-    pen.textAlign = "right";
-    pen.fillText(name, GUTTER - 8, top + rowHeight / 2 - 1);
-    pen.fillStyle = "#f1f3f5";
-    pen.fillRect(GUTTER, top, x(view.span) - GUTTER, rowHeight - 3);
-    for (let from = 0, to = 1; from < codes.length; to++) {
-      if (codes[to] === codes[from]) continue;
-      pen.fillStyle = view.situations[codes[from]][1];
-      pen.fillRect(column(from), top, Math.max(column(to) - column(from), 1), rowHeight - 3);
-      from = to;
-    }
-  });
-  for (const [frames, mark, colour] of [[view.events, "▾", MUTED], [view.changes, "◆", "#b00020"]]) {
-    Object.assign(pen, { fillStyle: colour, textAlign: "center" });
-    for (const frame of frames) pen.fillText(mark, x(frame), 5);
-  }
-  pen.fillStyle = "#ffffff90"; // what the observer does not know yet
-  pen.fillRect(x(view.frame + 1), 10, x(view.last + 1) - x(view.frame + 1), height);
-  pen.fillStyle = INK;
-  pen.fillRect(x(view.frame + 1) - 1, 7, 2, height);
-}
 
 function render({ model, el }) {
   const view = () => model.get("view");
@@ -45,13 +14,7 @@ function render({ model, el }) {
   const listen = (type, act) => document.addEventListener(type, act, { signal: listening.signal, capture: true });
   listen("shepherdabm-reconnected", () => (waiting.length = 0)); // the answers were lost with the socket
   listen("shepherdabm-pause", () => setPlaying(false));
-  // A control that was used with the pointer gives the keys back. One reached by Tab keeps them.
-  const release = () => document.activeElement?.matches(KEEPS_KEYS) && document.activeElement.blur();
-  let pointing = false;
-  listen("pointerdown", () => (pointing = true));
-  listen("keydown", () => (pointing = false));
-  for (const type of ["pointerup", "click"]) listen(type, () => pointing && setTimeout(release));
-  listen("change", ({ target }) => pointing && target.matches(".bench select:not(dialog *)") && target.blur());
+  giveKeysBack(listen);
 
   const play = h("button.primary", { title: "Play or pause (Space)" });
   const setPlaying = (value) => {
@@ -79,9 +42,9 @@ function render({ model, el }) {
   canvas.onpointerdown = canvas.onpointermove = (event) => {
     if (event.buttons !== 1) return;
     canvas.setPointerCapture(event.pointerId);
-    seek(Math.round(((event.offsetX - GUTTER) / (canvas.clientWidth - GUTTER - 6)) * view().span));
+    seek(frameAt(canvas, event, view()));
   };
-  const buttons = h("div.transport", {}, play, back, step, reset, speed, h("span.gap"), clock);
+  const buttons = h("div.transport", {}, play, back, step, reset, speed, clock);
   const root = el.appendChild(h("div.player", {}, buttons, canvas, key));
   root.addEventListener("set-playing", ({ detail }) => (setPlaying(detail.playing), (speed.value = detail.speed ?? speed.value)));
   setPlaying(model.get("autoplay"));

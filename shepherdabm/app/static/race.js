@@ -47,9 +47,8 @@ function raceTool({ model }) {
   let [cards, waiting, steppedAt] = [[], false, 0];
   const answered = () => (waiting = false);
   const stepped = () => model.get("by_hand") && (steppedAt = performance.now());
-  model.on("msg:custom", answered);
+  const stopHandling = onModel(model, { "msg:custom": answered, "change:view": stepped });
   document.addEventListener("shepherdabm-reconnected", answered); // the answer was lost with the socket
-  model.on("change:view", stepped);
   const stopAsking = everyFrame((now) => {
     if (waiting || !model.get("race").running || panel.hidden || now - steppedAt < HANDS_OFF) return;
     waiting = true;
@@ -76,9 +75,8 @@ function raceTool({ model }) {
       race.runs.forEach((run, i) => cards[i].show(run, race, model.get("walls")));
     },
     stop() {
-      model.off("msg:custom", answered);
       document.removeEventListener("shepherdabm-reconnected", answered);
-      model.off("change:view", stepped);
+      stopHandling();
       stopAsking();
     },
   };

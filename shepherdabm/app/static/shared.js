@@ -32,6 +32,19 @@ function swatch(colour, shape = "dot") {
   return node;
 }
 
+/** Have the browser download a file. */
+function saveAs(name, parts) {
+  const href = URL.createObjectURL(new Blob(parts));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Handle a model's events, by their names. Returns the clean-up. */
+function onModel(model, handlers) {
+  for (const event in handlers) model.on(event, handlers[event]);
+  return () => Object.keys(handlers).forEach((event) => model.off(event, handlers[event]));
+}
+
 /** The bytes that Python sent, as a typed array. */
 function typed(Type, bytes) {
   return new Type(bytes.buffer.slice(bytes.byteOffset, bytes.byteOffset + bytes.byteLength));

@@ -9,11 +9,11 @@ FIELD_TOOLS.push((field) => {
   root.before(tray);
 
   const update = () => (tools.forEach((tool) => tool.update()), repaint());
-  const events = ["by_hand", "steerable", "race", "sketch", "walls"].map((name) => `change:${name}`);
-  for (const event of events) model.on(event, update);
+  const traits = ["by_hand", "steerable", "race", "sketch", "walls"];
+  const stopHandling = onModel(model, Object.fromEntries(traits.map((name) => [`change:${name}`, update])));
   const resizing = new ResizeObserver(update);
   resizing.observe(tray);
   update();
-  const stop = () => (resizing.disconnect(), events.forEach((event) => model.off(event, update)));
+  const stop = () => (resizing.disconnect(), stopHandling());
   return [...tools, { stop }];
 });

@@ -8,11 +8,15 @@ from shepherdabm.app.views.plan import plan_view
 from shepherdabm.app.views.progress import ending, penned
 from shepherdabm.core.arrays import Array, to_complex
 from shepherdabm.core.geometry import bounds
-from shepherdabm.core.kinds import describe
+from shepherdabm.core.kinds import TRAITS, UNFAMILIAR, UNKNOWN, describe
 from shepherdabm.core.world import goal_circle
 
 TRAIL = 24  # frames, and fewer in a large flock
 WORDS = {"recognised": "recognised type", "true": "true type", "share": "interaction share"}
+MEANINGS = {
+    UNKNOWN: "Its track has not shown enough yet. A sheep shows its type by reacting to the dog",
+    UNFAMILIAR: "It moves like none of the types that the observer has learnt",
+}
 
 
 def colourings(session: Session) -> list[tuple[str, str]]:
@@ -81,7 +85,11 @@ def _colouring(session: Session) -> View:
     if by in ("recognised", "true"):
         palette, kinds = colours(session), found if by == "recognised" or true is None else true
         listed = {*found, *(true or ())}
-        entries = [(describe(kind), colour) for kind, colour in palette.items() if kind in listed]
+        entries = [
+            (describe(kind), colour, _meaning(session, kind))
+            for kind, colour in palette.items()
+            if kind in listed
+        ]
         return view | {"colours": coded(palette, kinds), "legend": signs | {"entries": entries}}
     if by == "share":
         codes, key = _share_levels(session.moment.shares)
@@ -91,6 +99,14 @@ def _colouring(session: Session) -> View:
         unit = marker.unit_in(session.analysis.units)
         key = {"entries": [], "range": (spell(low), spell(high, unit))}
     return view | {"levels": codes, "legend": signs | key}
+
+
+def _meaning(session: Session, kind: str) -> str:
+    known = {**(session.truth.known if session.truth else {}), **session.analysis.recogniser.kinds}
+    if kind not in known:
+        return MEANINGS.get(kind, "")
+    weights = zip(TRAITS, known[kind], strict=True)
+    return ", ".join(f"{trait.replace('_', ' ')} {value:g}" for trait, value in weights)
 
 
 def _share_levels(shares: Array) -> tuple[bytes, View]:

@@ -5,22 +5,20 @@ from collections.abc import Callable
 import numpy as np
 
 from shepherdabm.app.session import Session
-from shepherdabm.app.views.common import View, coded, colours, levels, recent_markers, spell
+from shepherdabm.app.views.common import View, coded, colours, levels, recent_markers
 from shepherdabm.app.views.log import log
-from shepherdabm.app.views.recording import fitted_traits, leaders
-from shepherdabm.core.kinds import SITUATIONS, TRAITS, UNKNOWN, describe
+from shepherdabm.app.views.recording import leaders
+from shepherdabm.app.views.sheep import one_sheep
+from shepherdabm.core.kinds import SITUATIONS, UNKNOWN, describe
 from shepherdabm.core.palette import SITUATION_COLOURS
 from shepherdabm.herding.scoring import WARM_UP, situation_accuracy
 from shepherdabm.observation.reasons import (
-    why_attention,
     why_flock,
-    why_kind,
     why_situation,
 )
 from shepherdabm.recognition.association import association_scores, strongest_ties
 from shepherdabm.recognition.scenarios import NO_SCENARIO
 
-HISTORY = 800  # frames of a sheep's traits
 LARGEST_GRAPH = 300
 
 
@@ -39,7 +37,7 @@ def marker_words(session: Session) -> list[View]:
 
 def panels_view(session: Session) -> View:
     tabs: dict[str, Callable[[Session], View | None]]
-    tabs = {"flock": _flock, "sheep": _sheep, "ties": _ties, "events": log}
+    tabs = {"flock": _flock, "sheep": one_sheep, "ties": _ties, "events": log}
     if session.truth is None:
         tabs["leaders"] = leaders
     tab = session.tab if session.tab in tabs else "flock"
@@ -96,68 +94,6 @@ def _flock(session: Session) -> View:
         "strips": [(name, coded(palette, kinds)) for name, kinds in strips.items() if kinds],
         "wrong": labels.wrong,
         "selected": session.selected,
-    }
-
-
-def _sheep(session: Session) -> View | None:
-    sheep, moment, found = session.selected, session.moment, session.analysis.findings
-    if sheep is None:
-        return None
-    labels, palette, true = (
-        session.analysis.recogniser.labels,
-        colours(session),
-        session.labels.true,
-    )
-    beliefs, latest = moment.probabilities[sheep], moment.traits[sheep]
-    kind, units = session.labels.found[sheep], session.analysis.units
-
-    start, stride = max(session.frame - HISTORY, 0), session.settings.stride
-    every = max(5 // stride, 1)
-    windows = np.arange(
-        session.settings.n_windows(start) // every * every, moment.window + 1, every
-    )
-    if len(windows) and windows[-1] != moment.window:
-        windows = np.append(windows, moment.window)
-    estimates = found.traits[windows, sheep] / [1, 1, 1, session.saved.tracks.dt]
-    frames = np.append(np.arange(start, session.frame, 4), session.frame)
-    # One frame on, so that a slider moves its line at once.
-    weights = (
-        session.truth.weights_at(frames + 1, sheep)
-        if session.truth
-        else np.full((len(frames), 4), np.nan)
-    )
-    has_types = session.analysis.world is not None
-    return {
-        "name": f"Sheep {session.saved.tracks.ids[sheep]}",
-        "kind": (describe(kind), palette[kind]) if has_types else None,
-        "fitted": None if session.truth else fitted_traits(session, sheep),
-        "true": true and (describe(true[sheep]), palette[true[sheep]]),
-        "beliefs": [
-            (describe(label), palette[label], round(belief, 2))
-            for label, belief in zip(labels, np.nan_to_num(beliefs).tolist(), strict=False)
-            if has_types
-        ],
-        "why": why_kind(moment, sheep) if has_types else "",
-        "attention": why_attention(moment, sheep),
-        "span": (start, max(session.frame, HISTORY // 4)),
-        "traits": [
-            {
-                "name": f"speed ({units.speed})" if trait == "speed" else trait.replace("_", " "),
-                "now": "not measured"
-                if np.isnan(latest[0, i])
-                else f"{latest[0, i]:.2f} ± {latest[1, i]:.2f}",
-                "estimates": np.c_[
-                    session.settings.window - 1 + stride * windows, estimates[..., i]
-                ].tobytes(),
-                "true": np.c_[frames, weights[:, i]].tobytes(),
-            }
-            for i, trait in enumerate(TRAITS)
-            if has_types or not np.isnan(estimates[:, 0, i]).all()
-        ],
-        "markers": [
-            spell(value, marker.unit_in(units))
-            for marker, value in zip(session.analysis.markers, moment.markers[sheep], strict=True)
-        ],
     }
 
 

@@ -1,15 +1,24 @@
-"""How far a run has got, and how it ended, in words."""
+"""Who is in a run, how far it has got, and how it ended, in words."""
+
+from collections import Counter
 
 import numpy as np
 
 from shepherdabm.app.session import Session
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import count
-from shepherdabm.core.kinds import FINISHED
+from shepherdabm.core.kinds import FINISHED, describe
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.recordings.dates import spell_time
 
 DATED = 1e8  # a start of this many seconds can only be counted from 1970
+
+
+def flock_in_words(session: Session) -> str:
+    """A scenario's name does not say which types it has."""
+    born = Counter(session.truth.birth_kinds if session.truth else ())
+    parts = (f"{n:,} {describe(kind)}" for kind, n in born.most_common())
+    return f"these sheep: {', '.join(parts)}"
 
 
 def penned(session: Session) -> Array | None:
