@@ -11,24 +11,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from flocks import drive
+from flocks import drive, long_table
 from timing import heading, race, row, spell
 
 from shepherdabm import observe, read_tracks
 
 N_SHEEP = 19  # and a dog
-SIZES = {2000: 5, 50_000: 1}  # frames, and the rounds of timing
+SIZES = {2000: 3, 50_000: 1}  # frames, and the rounds of timing
 PARTS = ("nose", "back", "tail")
 SPREADSHEET = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-
-
-def plain(tracks):
-    """A row for each time and animal."""
-    xy = np.concatenate([tracks.sheep, tracks.dogs], axis=1).reshape(-1, 2)
-    frame, animal = np.divmod(np.arange(len(xy)), N_SHEEP + 1)
-    ids = np.array([*(f"ewe{number}" for number in range(N_SHEEP)), "dog"])[animal]
-    return pd.DataFrame({"time": frame / 10, "id": ids, "x": xy[:, 0], "y": xy[:, 1]})
 
 
 def collars(rows):
@@ -129,9 +121,8 @@ def observing_time(tracks, rounds):
     return median_time(lambda: observe(tracks, progress=False).tables, rounds)
 
 
-def add_row(name, path, observing, rounds):
-    tracks = read_tracks(path)  # which also imports what the format needs
-    reading = median_time(partial(read_tracks, path), rounds)
+def add_row(name, path, tracks, observing, rounds):
+    reading = median_time(partial(read_tracks, path, progress=False), rounds)
     n_positions = tracks.n_frames * (tracks.n_sheep + tracks.n_dogs)
     row(name, f"{n_positions:,}", spell(reading), spell(observing), f"{reading / observing:.1%}")
 
@@ -140,13 +131,14 @@ def main(*recordings):
     heading("recording", "positions", "reading", "observing", "share")
     for n_frames, rounds in SIZES.items():
         tracks = drive(0, n_frames, N_SHEEP)
-        observing, rows = observing_time(tracks, rounds), plain(tracks)
+        observing, rows = observing_time(tracks, rounds), long_table(tracks)
         with TemporaryDirectory() as folder:
             for name, (file, write) in FORMATS.items():
                 write(rows, path := Path(folder, file))
-                add_row(name, path, observing, rounds)
+                add_row(name, path, tracks, observing, rounds)
     for path in map(Path, recordings):
-        add_row(path.name, path, observing_time(read_tracks(path), 5), 5)
+        tracks = read_tracks(path)
+        add_row(path.name, path, tracks, observing_time(tracks, 5), 5)
 
 
 if __name__ == "__main__":

@@ -5,24 +5,20 @@ from contextlib import chdir
 import numpy as np
 import pytest
 from test_docs import blocks
-from test_real_recordings import FOLDER
 
 from shepherdabm.experiments.surveys.intraclass import intraclass
 from shepherdabm.markers import MARKER_NAMES
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not FOLDER.exists(), reason="set SHEPHERDABM_RECORDINGS to the recordings"),
-]
+pytestmark = pytest.mark.slow
 # There is no goal, and a direction is no plain number.
 MARKERS = [name for name in MARKER_NAMES if name not in ("goal_progress", "heading_mean")]
 
 
 @pytest.fixture(scope="module")
-def page():
+def page(real):
     """The names that its examples leave."""
     names = {}
-    with chdir(FOLDER):
+    with chdir(real):
         exec("\n".join(blocks("drives.md", "py")), names)
     return names
 

@@ -339,6 +339,7 @@ def test_a_stray_timestamp_is_dropped_without_a_large_allocation(read):
     assert "2031-01-01" in notes(tracks) and peak < 50e6
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_a_saved_run_gives_the_same_report(command, simulate, tmp_path):
     model = simulate(300, window=30, eta=0.7)
     save_run(model, tmp_path / "run")

@@ -373,6 +373,7 @@ for path in sys.argv[1:]:
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+@pytest.mark.slow
 def test_huge_files_are_refused_before_the_memory_is_spent(tmp_path):
     rows = b"0,0,0\n" * 10**6
     for suffix, pack in (("gz", gzip), ("bz2", bz2), ("xz", lzma)):  # 3 GB each
@@ -392,3 +393,12 @@ def test_huge_files_are_refused_before_the_memory_is_spent(tmp_path):
     causes = ["XFD1048576", *["unpacks to more than"] * 5, "100,000,000 positions"]
     for line, cause in zip(done.stdout.splitlines(), causes, strict=True):
         assert cause in line
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M", "%m-%d-%Y %I:%M %p", "%d.%m.%y %H:%M:%S"]
+)
+def test_each_way_of_parsing_dates_gives_the_same_moment(read, form):
+    found = read(FLOCK.assign(time=STAMPS.strftime(form)))
+    check(found)
+    assert found.start == STAMPS[0].timestamp()

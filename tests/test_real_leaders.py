@@ -1,26 +1,11 @@
 """Leaders and chance levels on other people's recordings, which docs/recordings.md credits."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy import stats
 
 from shepherdabm import Tracks, observe, read_tracks
 from shepherdabm.recognition.leaders import find_leaders
-
-FOLDER = Path(
-    os.environ.get("SHEPHERDABM_RECORDINGS", Path(__file__).parents[2] / "shared/recordings")
-)
-pytestmark = pytest.mark.skipif(
-    not FOLDER.exists(), reason="set SHEPHERDABM_RECORDINGS to the real recordings"
-)
-
-
-@pytest.fixture(scope="module")
-def drives():
-    return {path.stem: read_tracks(path) for path in sorted((FOLDER / "sheep_drives").iterdir())}
 
 
 def strangers(rng, drives, n_frames):
@@ -62,6 +47,6 @@ def test_the_dog_of_another_drive_is_at_chance_and_the_flock_is_not(drives):
     assert chance.loc["synchronicity_mean", "verdict"] == "above chance"
 
 
-def test_the_units_are_those_that_the_files_state(drives):
-    assert read_tracks(FOLDER / "goat_collars").units == ("m", "s")
+def test_the_units_are_those_that_the_files_state(drives, real):
+    assert read_tracks(real / "goat_collars").units == ("m", "s")
     assert drives["trial1_drive1"].units == ("length unit", "time unit")

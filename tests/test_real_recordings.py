@@ -1,6 +1,5 @@
 """Other people's recordings, which are not part of the project. docs/recordings.md credits them."""
 
-import os
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
@@ -16,22 +15,10 @@ from shepherdabm.core.kinds import KINDS, SITUATIONS, TRAITS
 from shepherdabm.experiments.dog_controls import jitter
 from shepherdabm.recognition import TeamReader, load_recogniser
 
-FOLDER = Path(
-    os.environ.get("SHEPHERDABM_RECORDINGS", Path(__file__).parents[2] / "shared/recordings")
-)
-pytestmark = pytest.mark.skipif(
-    not FOLDER.exists(), reason="set SHEPHERDABM_RECORDINGS to the real recordings"
-)
 
-
-@pytest.fixture(scope="module")
-def drives():
-    return {path.name: read_tracks(path) for path in (FOLDER / "sheep_drives").iterdir()}
-
-
-def test_the_drives_match_their_published_measures(drives):
-    for row in pd.read_csv(FOLDER / "sheep_drives_expected.csv").itertuples():
-        tracks = drives[row.file]
+def test_the_drives_match_their_published_measures(drives, real):
+    for row in pd.read_csv(real / "sheep_drives_expected.csv").itertuples():
+        tracks = drives[Path(row.file).stem]
         assert (tracks.sheep.shape, tracks.dt) == ((row.frames, 14, 2), 0.1)
         flock = observe(tracks).flock
         means = flock[1:][["spread", "polarisation", "elongation"]].mean()
@@ -83,11 +70,16 @@ def situation_shares(drives, every=1, scale=1, **known):
     "view",
     [
         {},
-        {"every": 5},
-        {"every": 10},
-        {"scale": 0.1},
-        {"scale": 3},
-        {"world": World(fence=None, pen=None), "goal": (200, 0)},
+        *(
+            pytest.param(view, marks=pytest.mark.slow)
+            for view in (
+                {"every": 5},
+                {"every": 10},
+                {"scale": 0.1},
+                {"scale": 3},
+                {"world": World(fence=None, pen=None), "goal": (200, 0)},
+            )
+        ),
     ],
     ids=str,
 )
@@ -118,26 +110,26 @@ def test_real_sheep_are_not_the_models_types(drives, world):
     assert rows[list(TRAITS)].isna().all(axis=None)
 
 
-def test_goat_collars():
-    tracks = read_tracks(FOLDER / "goat_collars")
+def test_goat_collars(real):
+    tracks = read_tracks(real / "goat_collars")
     assert (tracks.sheep.shape, tracks.dt, tracks.dog) == ((3600, 8, 2), 1, None)
     assert np.nanmax(np.abs(tracks.sheep)) < 1000 and np.isnan(tracks.sheep).mean() < 0.001
     for fault in ("25:00:34", "1 repeated row", "impossible jump", "Filled"):
         assert fault in " ".join(tracks.notes)
 
 
-def test_fish():
-    raw, tracks = np.load(FOLDER / "fish_100.npy"), read_tracks(FOLDER / "fish_100.npy", fps=32)
+def test_fish(real):
+    raw, tracks = np.load(real / "fish_100.npy"), read_tracks(real / "fish_100.npy", fps=32)
     assert_allclose(tracks.sheep[~np.isnan(raw)], raw[~np.isnan(raw)])
     assert observe(tracks).markers["speed_mean"].notna().mean() > 0.8
 
 
-def test_boids_that_wrap_around():
-    speeds = observe(read_tracks(FOLDER / "mesa_boids.csv")).markers["speed_mean"].dropna()
+def test_boids_that_wrap_around(real):
+    speeds = observe(read_tracks(real / "mesa_boids.csv")).markers["speed_mean"].dropna()
     assert len(speeds) > 300
     assert speeds.median() == pytest.approx(1) and speeds.max() < 1.5
 
 
-def test_animals_that_never_meet():
+def test_animals_that_never_meet(real):
     with pytest.raises(InputError, match="never overlap in time"):
-        read_tracks(FOLDER / "movebank_two_animals.csv")
+        read_tracks(real / "movebank_two_animals.csv")

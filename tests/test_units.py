@@ -92,6 +92,7 @@ def test_plots_are_labelled_in_the_recordings_units(herded):
     ("header", "units"),
     [(("time (s)", "x (m)", "y (m)"), ("m", "s")), ((), ("length unit", "time unit"))],
 )
+@pytest.mark.usefixtures("no_pictures")
 def test_the_command_and_its_files_keep_the_units(command, tmp_path, header, units):
     table(*header).to_csv(tmp_path / "flock.csv", index=False)
     out = tmp_path / "out"

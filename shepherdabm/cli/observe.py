@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from shepherdabm.cli.many import title_of
+from shepherdabm.cli.many import PAGE, title_of
 from shepherdabm.cli.summary import findings
 from shepherdabm.core.checks import count
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.files.outputs import check_writable
 from shepherdabm.files.tables import write_table
 from shepherdabm.markers import SHAPE
@@ -20,7 +21,7 @@ from shepherdabm.recordings.sources import source_files
 from shepherdabm.recordings.wording import printable
 from shepherdabm.storage.saved import RunFolder, recogniser_files
 
-EXTRAS = ("report.html", "leaders.csv", "lead_scores.csv", "chance.csv")
+EXTRAS = (PAGE, "leaders.csv", "lead_scores.csv", "chance.csv")
 
 
 def main(
@@ -49,16 +50,18 @@ def main(
         )
     print(*map(printable, lines), sep="\n")
     if out:
-        from shepherdabm.plots.observation import observation_page  # matplotlib is slow to import
-
         tables |= {"lead_scores": report.lead_scores(), "chance": report.chance()}
+        with stopwatch("drawing"):
+            from shepherdabm.plots.observation import (
+                observation_page,  # matplotlib is slow to import
+            )
+
+            page = observation_page(report, title_of(files), run.truth, **tables)
         with folder.saving(run, report) as scratch:
             for name, table in tables.items():
                 write_table(table, scratch / f"{name}.csv")
-            observation_page(report, title_of(files), run.truth, **tables).save(
-                scratch / "report.html"
-            )
-        print(f"Saved in {out}; open {out / 'report.html'}")
+            page.save(scratch / PAGE)
+        print(f"Saved in {out}; open {out / PAGE}")
 
 
 def _shape(report: Report) -> str:

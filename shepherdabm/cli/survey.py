@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from shepherdabm.cli.many import exit_status, results_folder, save, title_of
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.experiments.surveys import survey
 from shepherdabm.experiments.surveys.result import TABLES
 from shepherdabm.storage.saved import recogniser_files
@@ -17,9 +18,10 @@ def main(
     found = survey(paths, **options)
     print(found.summary)
     if folder:
-        from shepherdabm.plots.surveys import survey_page  # matplotlib is slow to import
+        with stopwatch("drawing"):
+            from shepherdabm.plots.surveys import survey_page  # matplotlib is slow to import
 
-        page = survey_page(found.tables, title_of(paths), found.summary)
+            page = survey_page(found.tables, title_of(paths), found.summary)
         folder = replace(folder, inputs=[*found.files, *recogniser_files(options)])
         save(folder, found.tables, page, options=options, summary=found.summary.splitlines())
     return exit_status(len(found.failures))

@@ -51,7 +51,7 @@ def _situations(page: Document, report: Report, truth: Truth | None) -> None:
         "What the dog is doing. With no dog it is unknown.",
     )
     panels = blank((9, 4.5), nrows=len(SHAPE), sharex=True)
-    flock = report.flock[:: tracks.n_frames // 5000 + 1]
+    flock = report.flock[1 :: tracks.n_frames // 5000 + 1]  # at first, few collars may be on
     for ax, name in zip(panels, SHAPE, strict=True):
         ax.plot(flock["time"] - tracks.start, flock[name], lw=1)
         ax.set_ylabel(f"spread\n({tracks.units.length})" if name == "spread" else name)

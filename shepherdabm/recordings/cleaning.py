@@ -76,7 +76,8 @@ def without_repeats(samples: Samples, ids: list[str], dated: bool, notes: list[s
             raise InputError(
                 f"an animal has two positions at one time, {n_clashes:,} times, first {example}; "
                 "name the column of animals with --id-column or a finer time with "
-                "--time-column, and observe separate recordings one at a time (see --run and --sheet)"
+                "--time-column, and observe separate recordings one at a time (see --run and "
+                "--sheet) or survey them"
             )
         notes.append(
             f"Dropped {count(n_clashes, 'time')} with two different positions, first {example}."

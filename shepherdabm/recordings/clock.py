@@ -43,7 +43,8 @@ def on_one_clock(
         )
     if not regular or abs(dt / interval - 1) > 1e-6:
         notes.append(
-            f"Interpolated samples about {interval:.4g} apart onto one clock with frames {dt:.4g} apart."
+            f"Interpolated samples about {interval:.4g} apart onto one clock with frames "
+            f"{dt:.4g} apart (see --resample)."
         )
 
     samples = samples.keep(~np.isnan(samples.point))

@@ -9,17 +9,25 @@ from shepherdabm.core.checks import InputError
 from shepherdabm.core.reading import METRES, SECONDS, Reading
 from shepherdabm.recordings import units
 from shepherdabm.recordings.columns import Long, to_long
-from shepherdabm.recordings.formats import Table, load
+from shepherdabm.recordings.formats import NoPositions, Table, load
 from shepherdabm.recordings.sources import TABLES
 
 
 def load_all(sources: list[Any], reading: Reading, notes: list[str]) -> list[Table]:
     """The tables of one recording's files, DataFrames or arrays."""
-    tables = [
-        table for at, each in enumerate(sources) for table in load(each, str(at), reading, notes)
-    ]
+    tables = []
+    for at, source in enumerate(sources):
+        try:
+            tables += load(source, str(at), reading, notes)
+        except NoPositions as error:
+            if len(sources) == 1:
+                raise
+            raise NoPositions(f"{error}, or give the folder, to pass such files over") from None
     if not tables:
-        raise InputError(f"there are no files to read ({', '.join(TABLES)})")
+        raise InputError(
+            f"there are no files to read ({', '.join(TABLES)}); if they are in subfolders, "
+            "name one of those, or survey them all"
+        )
     if reading.sheet is not None and not any(table.sheet for table in tables):
         raise InputError("--sheet is for workbooks, and there is none")
     return tables

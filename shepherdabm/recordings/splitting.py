@@ -60,9 +60,9 @@ class Splitter:
             pieces = [piece for path in paths for piece in self.read(self._name(path, stems), path)]
             if len(paths) == 1 or self.files == APART or not _are_one(pieces):
                 return pieces
+            if any(piece.roles for piece in pieces):
+                self.notes.append("Files of one animal each were read together (see --files).")
         folder = Path(os.path.commonpath([path.parent for path in paths]))
-        if self.files is None:
-            self.notes.append("Files of one animal each were read together (see --files).")
         # A whole folder is read as `observe` reads it, which passes over tables of other things.
         is_whole_folder = folder.is_dir() and paths == files_in(folder)
         return self.read(self._name(folder), folder if is_whole_folder else paths)
@@ -94,7 +94,7 @@ def _are_one(pieces: list[Piece]) -> bool:
     flocks = [piece for piece in pieces if len(piece.roles) > 1]
     lone = [piece for piece in pieces if len(piece.roles) == 1]
     if not flocks:
-        return bool(lone)
+        return True  # if none can be read, that gives their fault once
     n_flocks = Counter(animal for flock in flocks for animal in flock.roles)
     for piece in lone:
         # One of a flock's own animals is what is left of a drive. Any other could be its collar.

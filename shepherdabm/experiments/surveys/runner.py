@@ -28,7 +28,7 @@ def survey(
     source: Any,
     *,
     group: Grouping | None = None,
-    horizon: float = 1.0,
+    horizon: float | None = None,
     files: str | None = None,
     workers: int | None = None,
     progress: bool = True,
@@ -75,7 +75,8 @@ def survey(
             arrays. Or a dict from each recording's name to any of those.
         group: Which recordings belong together, as those of one day do: a regular expression to
             find in their names, such as "trial[0-9]+", or a dict or a function of the name.
-        horizon: How far ahead `fit_rule` predicts, in the recordings' time.
+        horizon: How far ahead `fit_rule` predicts, in the recordings' time. By default 1, or a
+            frame if that is longer.
         files: "together" or "apart", where it is unclear whether files are one recording.
         workers: Processes, by default one for each core if there is enough to do.
         progress: Show progress, if it is slow.
@@ -86,13 +87,14 @@ def survey(
     given = dict(locals())
     settings, reading = Settings.take(given), Reading(**Reading.take(given))
     _check(Settings(**settings))
-    job = Job(settings, POSITIVE.check("horizon", horizon))
+    if horizon is not None:
+        horizon = POSITIVE.check("horizon", horizon)
     if workers is not None:
         workers = Range(1, 512, whole=True).check("workers", workers)
 
     found = read_recordings(source, reading, files, progress)
     groups = None if group is None else groups_of(found.tracks, group)
-    measured = _measure(found, job, workers, progress)
+    measured = _measure(found, Job(settings, horizon or found.usual_horizon), workers, progress)
     found.notes += _shared_notes(measured)
 
     recordings = found.table.join(pd.DataFrame(each.flock for each in measured.values()))
