@@ -1,19 +1,24 @@
-"""The figures in docs/fitting.md: python benchmarks/fitting.py [planted orders alike real speed]
+"""Fitting and the tests against chance: python benchmarks/fitting.py [PART ...]
 
-The real drives are read from the folder that SHEPHERDABM_RECORDINGS names.
+With no part it prints their timings, which are `python` and `commands`. `accuracy` is the figures of
+docs/fitting.md, which are `planted`, `orders`, `alike` and `real`. The real drives are read from the
+folder that SHEPHERDABM_RECORDINGS names.
 """
 
 import os
+import subprocess
 import sys
-import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from timing import heading, row, spell
+from flocks import drive
+from timing import heading, row, seconds, spell
 
-from shepherdabm import ShepherdModel, Tracks, fit_rule, read_tracks
+from shepherdabm import ShepherdModel, fit_rule, observe, read_tracks
 from shepherdabm.experiments import rule_controls as controls
 from shepherdabm.experiments.planted import RULES, plant, record, simulate
 from shepherdabm.recognition.rules import RULE_TRAITS
@@ -23,17 +28,16 @@ N_ANIMALS = 14
 RATES = {"10 Hz": 1, "2 Hz": 5}
 
 
-def recordings(factors, seconds, n_runs, first_seed=SEED):
+def recordings(factors, duration, n_runs, first_seed=SEED):
     for seed, rule in enumerate(RULES, first_seed):
-        runs = simulate(rule, factors, seconds, n_runs, seed)
+        runs = simulate(rule, factors, duration, n_runs, seed)
         for rate, every in RATES.items():
             yield rule, rate, [record(run, every, SEED + n) for n, run in enumerate(runs)]
 
 
-def model_run(seed):
-    model = ShepherdModel(scenario="S5", n_sheep=20, rng=seed)
-    while model.running and model.tick < 500:
-        model.step()
+def model_run(seed, n_sheep=20):
+    model = ShepherdModel(scenario="S5", n_sheep=n_sheep, rng=seed, max_steps=500, observed=False)
+    model.run_model()
     return model.tracks
 
 
@@ -82,31 +86,66 @@ def real():
     drives = [(path.name.split("_")[0], read_tracks(path)) for path in paths]
     heading("left out", "of constant velocity's error", "of the latest step's")
     for trial in sorted({name for name, _ in drives}):
-        seen = [drive for name, drive in drives if name != trial]
-        unseen = [drive for name, drive in drives if name == trial]
+        seen = [tracks for name, tracks in drives if name != trial]
+        unseen = [tracks for name, tracks in drives if name == trial]
         row(trial, *(f"{ratio:.2f}" for ratio in controls.error_ratios(seen, unseen)))
-    print("\n" + fit_rule([drive for _, drive in drives]).summary)
+    print("\n" + fit_rule([tracks for _, tracks in drives]).summary)
 
 
-def speed():
-    def walks(n_frames, n_animals):
-        xy = np.random.default_rng(SEED).normal(size=(n_frames, n_animals + 1, 2)).cumsum(axis=0)
-        return Tracks(xy[:, 1:], xy[:, 0])
+def peak_memory(job):
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{peak / 1e6:.0f} MB"
 
-    heading("tracks", "frames", "animals", "processor time", "peak memory")
-    sizes = ((5000, 20), (500, 200), (5000, 200))
-    for name, tracks in [("the model's", model_run(SEED)), *(("walks", walks(*n)) for n in sizes)]:
-        start = time.process_time()
-        fit_rule(tracks)
-        duration = time.process_time() - start
-        tracemalloc.start()
-        fit_rule(tracks)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        row(name, tracks.n_frames, tracks.n_sheep, spell(duration), f"{peak / 1e6:.0f} MB")
+
+def timings(tracks):
+    """By job. `world` is what reading it adds to a fit."""
+    report, fit = observe(tracks), fit_rule(tracks)
+    jobs = {
+        "observe": partial(observe, tracks),
+        "fit_rule": partial(fit_rule, tracks),
+        "world": lambda: fit.world,
+        "predict": partial(fit.predict, tracks),
+        "chance": report.chance,
+        "leaders": report.leaders,
+        "lead_scores": report.lead_scores,
+    }
+    times = {f"`{name}`": spell(seconds(job)) for name, job in jobs.items()}
+    return times | {"a fit's memory": peak_memory(jobs["fit_rule"])}
+
+
+def python():
+    heading("tracks", "frames", "animals", *timings(drive(0, 100, 5)))  # which also warms up
+    runs = [("the model's", model_run(SEED, n_sheep)) for n_sheep in (20, 150)]
+    drives = [("a drive", drive(SEED, *size)) for size in ((300, 14), (10_000, 20), (1000, 200))]
+    for name, tracks in runs + drives:
+        row(name, f"{tracks.n_frames:,}", tracks.n_sheep, *timings(tracks).values())
+
+
+def commands():
+    heading("frames", "animals", "`fit`", "`fit --out`", "`observe`", "`observe --out`")
+    for n_frames, n_sheep in ((300, 14), (10_000, 20)):
+        with TemporaryDirectory() as folder:
+            tracks = drive(SEED, n_frames, n_sheep)
+            np.save(Path(folder, "drive.npy"), np.hstack([tracks.sheep, tracks.dogs]))
+            given = ["drive.npy", "--dog", str(n_sheep), "--fps", "10"]
+            lines = [
+                [sys.executable, "-m", "shepherdabm", command, *given, *out]
+                for command in ("fit", "observe")
+                for out in ([], ["--out", command])
+            ]
+            run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
+            row(f"{n_frames:,}", n_sheep, *(spell(seconds(partial(run, line))) for line in lines))
+
+
+def accuracy():
+    for part in (planted, orders, alike, real):
+        part()
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (planted, orders, alike, real, speed)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    parts = (python, commands, accuracy, planted, orders, alike, real)
+    for name in sys.argv[1:] or ("python", "commands"):
+        {part.__name__: part for part in parts}[name]()

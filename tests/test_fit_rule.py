@@ -1,8 +1,11 @@
 """`fit_rule`, on flocks whose traits are known. benchmarks/fitting.py is the full-size proof."""
 
 import os
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,6 +15,7 @@ from shepherdabm import InputError, ShepherdModel, Tracks, fit_rule, read_tracks
 from shepherdabm.core.arrays import to_xy
 from shepherdabm.experiments import rule_controls as controls
 from shepherdabm.experiments.planted import RULES, plant, record, simulate
+from shepherdabm.observation import rule_fit
 from shepherdabm.plots import plot_fitted_traits, plot_responses
 from shepherdabm.plots.axes import blank
 from shepherdabm.plots.rules import fit_page
@@ -104,6 +108,32 @@ def test_the_models_sheep_differ_only_if_their_types_do(scenario, differ):
     fit = fit_rule(model.tracks)
     assert controls.shows_differences(fit) == differ
     assert fit.world.n_neighbours == model.tracks.world.n_neighbours
+
+
+def test_the_world_is_sought_once_and_only_if_it_is_read(runs, monkeypatch):
+    monkeypatch.setattr(rule_fit, "fit_world", search := Mock(wraps=rule_fit.fit_world))
+    fit = fit_rule(runs[0])
+    assert search.call_count == 0
+    assert fit.world is None and "No World was found" in fit.summary
+    assert search.call_count == 1
+
+
+@pytest.mark.slow
+def test_the_commands_start_without_the_slow_parts_of_scipy():
+    code = (
+        "import sys, shepherdabm.cli.observe, shepherdabm.cli.fit;"
+        "print(*{'scipy.optimize', 'scipy.special', 'scipy.stats'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "scipy.special\n"
+
+
+def test_the_summary_names_only_the_units_that_are_stated(runs):
+    stated, bare = (
+        fit_rule(replace(runs[0], length_unit=length, time_unit=time)).summary
+        for length, time in (("m", "s"), (None, None))
+    )
+    assert " m/s (95% interval" in stated and "own unit" not in stated
+    assert "length unit" not in bare and bare.count("own unit") == 1
 
 
 def test_an_animal_with_few_data_is_pooled_more():
@@ -249,6 +279,6 @@ def test_the_intervals_cover_the_truth(rule):
     assert scores["covers long run"].mean() >= 0.9
     assert 0.9 <= scores["covers planted"].mean() <= 0.98
     least = dict.fromkeys(TRAITS, 0.8)
-    if rule == "headings":  # its alignment is at the edge of what 10 minutes show: docs/fitting.md
+    if rule == "headings":  # its alignment needs more than 10 minutes
         least["alignment"] = 0.75
     assert (scores["rank"] >= [*least.values()]).all()

@@ -184,7 +184,8 @@ def test_bad_input(given):
 def test_the_command(command, tmp_path):
     command("run", "--seed", 7, "--max-steps", 300, "--unobserved", "--out", tmp_path / "run")
     file = tmp_path / "run" / "tracks.csv"
-    status, out, _ = command("observe", file, "--assume-world", "fitted", "--out", tmp_path / "a")
+    options = "--assume-world", "fitted", "--window", 150  # too long a window to test for chance
+    status, out, _ = command("observe", file, *options, "--out", tmp_path / "a")
     assert status == 0
     assert "12 neighbours" in out
     assert "whole recording" in out

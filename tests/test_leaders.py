@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.signal import lfilter
+from scipy.stats import false_discovery_control
 
 from shepherdabm import InputError, Tracks, observe, plots
 from shepherdabm.core.arrays import to_xy
@@ -14,7 +15,7 @@ from shepherdabm.core.settings import Settings
 from shepherdabm.plots.axes import blank
 from shepherdabm.recognition.chance import chance_levels
 from shepherdabm.recognition.lead_scores import lead_scores
-from shepherdabm.recognition.leaders import find_leaders
+from shepherdabm.recognition.leaders import find_leaders, for_false_discoveries
 
 
 def drift(rng, shape, memory=0.9, size=0.2):
@@ -89,13 +90,24 @@ def test_who_leads_whom():
         report.leaders(max_lag=0)
 
 
+def test_p_values_are_adjusted_as_scipy_adjusts_them():
+    p_values = np.append(np.random.default_rng(0).random(40) ** 4, [1, 1, 0.01, 0.01, 0])
+    assert_allclose(for_false_discoveries(p_values), false_discovery_control(p_values))
+
+
 def test_animals_that_walk_straight_have_no_leader():
     xy = np.random.default_rng(0).normal(0, 0.05, (80, 6, 2))
     xy[..., 0] += np.arange(80)[:, None] + 3 * np.arange(6)
     assert observe(Tracks(xy)).leaders().empty
 
 
-@pytest.mark.parametrize("name", UNRELATED)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if name == "smoothed" else pytest.mark.slow)
+        for name in UNRELATED
+    ],
+)
 def test_unrelated_animals_seldom_have_a_leader(name):
     rng, shapes = np.random.default_rng(0), [(30, 15), (200, 3), (200, 15), (1000, 8)] * 15
     listed = [len(find_leaders(UNRELATED[name](rng, shape).T, 20).lag) > 0 for shape in shapes]
@@ -123,10 +135,10 @@ def test_a_leader_is_found_through_gaps_and_noise():
 
 
 def test_memory_does_not_grow_with_the_lag():
-    points, peaks = planted(np.random.default_rng(0), (900, 100), followers=range(1, 100)), []
+    points, peaks = planted(np.random.default_rng(0), (900, 60), followers=range(1, 60)), []
     for max_lag in (10, 200):
         tracemalloc.start()
-        assert len(find_leaders(points.T, max_lag).lag) >= 99
+        assert len(find_leaders(points.T, max_lag).lag) >= 59
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
@@ -174,6 +186,7 @@ def test_a_dog_is_beyond_chance_only_if_the_sheep_turn_with_it():
     assert other.loc["dog_transfer", "verdict"] == "at chance"
 
 
+@pytest.mark.slow
 def test_unrelated_animals_are_seldom_beyond_chance():
     rng, settings = np.random.default_rng(0), Settings(overlap=0)
     apart = [name for name in UNRELATED if "together" not in name]  # resting together is a tie

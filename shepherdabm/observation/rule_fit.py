@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from shepherdabm.core.arrays import Array, to_xy
 from shepherdabm.core.checks import InputError, Range, count
@@ -21,6 +20,7 @@ from shepherdabm.recognition.worlds import FoundWorld, fit_world
 
 MOST_ANIMALS = 1_000
 MOST_POSITIONS = 50_000_000
+TABLES = ("traits", "raw_traits", "differences", "flock", "responses", "errors")
 SAME_RATE = 0.01  # relative difference between clocks that counts as none
 
 
@@ -36,18 +36,16 @@ class RuleFit:
         errors: How far predictions miss on data that were left out, beside simpler predictors.
         horizon: How far ahead it predicts, rounded to whole frames.
         reaction: The time over which the traits are read: half of that, rounded up to whole frames.
-        world: The model's constants if its own rule explains the steps, or else None.
     """
 
-    def __init__(self, rule: Rule, ids: Sequence[Any], units: Units, found: FoundWorld) -> None:
+    def __init__(self, rule: Rule, ids: Sequence[Any], units: Units, tracks: list[Tracks]) -> None:
         self.ids, self.units = tuple(ids), units
         clock = rule.forecast.clock
         self.horizon, self.reaction = clock.horizon, clock.reaction * clock.dt
-        self.world: World | None = found.world
         self.flock, self.traits, self.raw_traits, self.differences = trait_tables(rule, ids, units)
         self.responses = response_table(rule, units)
         self.errors = error_table(rule, units)
-        self._rule, self._world_reason = rule, found.reason
+        self._rule, self._recordings = rule, tracks
 
     def __repr__(self) -> str:
         animals = count(len(self.ids), "animal")
@@ -56,8 +54,16 @@ class RuleFit:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        names = ("traits", "raw_traits", "differences", "flock", "responses", "errors")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in TABLES}
+
+    @property
+    def world(self) -> World | None:
+        """The model's constants if its own rule explains the steps. It is sought when first read."""
+        return self._found.world
+
+    @cached_property
+    def _found(self) -> FoundWorld:
+        return fit_world(self._recordings)
 
     @cached_property
     def summary(self) -> str:
@@ -68,10 +74,11 @@ class RuleFit:
                 f"{count(self._rule.n_recordings, 'recording')}, "
                 f"looking {self.units.duration(self.horizon)} ahead, "
                 f"with traits read over {self.units.duration(self.reaction)}.",
-                rule_summary.errors(self.errors),
+                *rule_summary.unstated(self.units),
+                rule_summary.errors(self.errors, self.units),
                 *rule_summary.dog(self.flock, self.responses, self.units),
                 *rule_summary.differences(self.flock),
-                self._world_reason,
+                self._found.reason,
             ]
         )
 
@@ -92,7 +99,7 @@ class RuleFit:
 
 
 def fit_rule(
-    tracks: Tracks | Iterable[Tracks], horizon: float = 1.0, *, progress: bool = False
+    tracks: Tracks | Iterable[Tracks], horizon: float = 1.0, *, progress: bool = True
 ) -> RuleFit:
     """Learn how each animal's motion follows from its own, its neighbours' and the dogs' places.
 
@@ -101,7 +108,7 @@ def fit_rule(
             multiple of the slowest one's rate are thinned to it.
         horizon: How far ahead to predict, in the tracks' time. It is rounded to whole frames.
             The traits are read over half of it.
-        progress: Whether to show a progress bar.
+        progress: Show a progress bar, if it takes a while.
     """
     recordings = _recordings(tracks)
     dt = max(each.dt for each in recordings)
@@ -114,13 +121,8 @@ def fit_rule(
     Range(1, MOST_POSITIONS).check("the number of positions in a fit", n_positions)
     units = _check_units([each.units for each in recordings])
     paths = [_paths(_thinned(each, dt), ids) for each in recordings]
-    with tqdm(
-        total=1.0, desc="Fitting", bar_format="{l_bar}{bar}| {remaining}", disable=not progress
-    ) as bar:
-        rule = learn_rule(
-            paths, len(ids), Clock(span, dt), lambda share: bar.update(min(share, 1 - bar.n))
-        )
-    return RuleFit(rule, ids, units, fit_world(recordings))
+    rule = learn_rule(paths, len(ids), Clock(span, dt), progress)
+    return RuleFit(rule, ids, units, recordings)
 
 
 def _recordings(given: Any) -> list[Tracks]:
@@ -141,7 +143,7 @@ def _check_units(units: Sequence[Units]) -> Units:
     """The units that they share. One that is not stated agrees with any."""
     shared = []
     for names in zip(*units, strict=True):
-        stated = sorted(set(names) - {"length unit", "time unit", "step"})
+        stated = sorted(set(names) - {*rule_summary.UNSTATED, "step"})
         if len(stated) > 1:
             raise InputError(f"the recordings are in different units: {' and '.join(stated)}")
         shared.append(stated[0] if stated else names[0])

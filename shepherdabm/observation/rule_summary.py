@@ -6,14 +6,23 @@ import pandas as pd
 
 from shepherdabm.core.tracks import Units
 
+UNSTATED = Units("length unit", "time unit")
 
-def errors(table: pd.DataFrame) -> str:
+
+def unstated(units: Units) -> Iterator[str]:
+    """Said once, so that the figures that follow can stand bare."""
+    if units.length == UNSTATED.length:
+        per = "unit of time" if units.time == UNSTATED.time else units.time
+        yield f"Distances are in the tracks' own unit, and speeds in that per {per}."
+
+
+def errors(table: pd.DataFrame, units: Units) -> str:
     fitted, alone = table.iloc[0], table.iloc[1]
     if pd.isna(fitted["rmse"]):
         return "The tracks are too short to leave a part out, so the error is unknown."
     text = (
-        f"On {fitted['left_out']} that were left out, predictions miss by {fitted['rmse']:.3g} "
-        f"{fitted['unit']} (root mean square)"
+        f"On {fitted['left_out']} that were left out, predictions miss by "
+        f"{_distance(fitted['rmse'], units)} (root mean square)"
     )
     if pd.isna(fitted["ratio"]):
         return f"{text}, and constant velocity does not miss."
@@ -29,14 +38,15 @@ def dog(flock: pd.DataFrame, responses: pd.DataFrame, units: Units) -> Iterator[
         yield "No dog is tracked."
     if pd.isna(row["value"]):
         return
-    near = f"within {row['within']:.3g} {units.length}"
+    near = f"within {_distance(row['within'], units)}"
+    speed = "" if units.length == UNSTATED.length else f" {units.speed}"
     interval = f"95% interval {row['low']:.2g} to {row['high']:.2g}"
     if row["low"] <= 0 <= row["high"]:
-        yield f"No response shows to a dog {near} ({interval} {units.speed})."
+        yield f"No response shows to a dog {near} ({interval}{speed})."
         return
     way = "away from" if row["value"] > 0 else "toward"
     yield (
-        f"A dog {near} adds {row['value']:.2g} {units.speed} ({interval}) to the animals' speed "
+        f"A dog {near} adds {row['value']:.2g}{speed} ({interval}) to the animals' speed "
         f"away from it{'' if row['value'] > 0 else ', so they are drawn to it'}."
     )
     curve = responses[responses["trait"] == "dog_response"].dropna()
@@ -45,8 +55,8 @@ def dog(flock: pd.DataFrame, responses: pd.DataFrame, units: Units) -> Iterator[
     reached = curve["distance"][clear & ((clear.cummax() & ~clear).cumsum() == 0)]
     if len(reached):
         beyond = curve["distance"][curve["distance"] > reached.max()]
-        yield f"They move {way} it at {reached.max():.3g} {units.length}, " + (
-            f"and at {beyond.min():.3g} no response shows."
+        yield f"They move {way} it at {_distance(reached.max(), units)}, " + (
+            f"and at {_distance(beyond.min(), units)} no response shows."
             if len(beyond)
             else "the furthest distance that was measured."
         )
@@ -63,3 +73,8 @@ def differences(flock: pd.DataFrame) -> Iterator[str]:
     for sentence, chosen in groups.items():
         if chosen.any():
             yield sentence.format(", ".join(names[chosen]))
+
+
+def _distance(value: float, units: Units) -> str:
+    stated = units.length != UNSTATED.length
+    return f"{value:.3g} {units.length}" if stated else f"a distance of {value:.3g}"

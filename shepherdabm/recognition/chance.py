@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shepherdabm.core.arrays import EPS, Array, chunks, divide
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.settings import Settings
 from shepherdabm.markers.flow import flow
 from shepherdabm.markers.kernel import POSITIONS_PER_PASS
@@ -53,7 +54,8 @@ def chance_levels(sheep: Array, dogs: Array, settings: Settings, seed: int) -> C
     shifts[0] = 0  # what was observed
 
     total, count = np.zeros((2, len(shifts), len(central), len(TESTED)))
-    for start in _sample(usable[: len(central)], len(points), settings):
+    starts = _sample(usable[: len(central)], len(points), settings)
+    for start in progress_bar("testing against chance", starts, unit="window"):
         values = _shifted_markers(points, len(central), start, usable, shifts, settings)
         total += np.nan_to_num(values)
         count += ~np.isnan(values)
@@ -108,24 +110,27 @@ def _shifted_markers(
     values, there = np.full((len(shifts), n_sheep, len(TESTED)), np.nan), ~np.isnan(homes[0, 0])
     present = np.flatnonzero(there[:n_sheep])
     sheep, dogs = paths[..., present], paths[..., n_sheep:][..., there[n_sheep:]]
-    values[:, present] = _markers(sheep, dogs, settings.estimator)
+    values[:, present] = _markers(sheep, dogs, settings.estimator, TESTED)
     if not np.isnan(values[0, :, OF_THE_DOG]).all():  # it is tested against the flock as it was
-        whole_flock = _markers(np.broadcast_to(sheep[0], sheep.shape), dogs, settings.estimator)
-        values[:, present] = np.where(OF_THE_DOG, whole_flock, values[:, present])
+        flock = np.broadcast_to(sheep[0], sheep.shape)
+        found = _markers(flock, dogs, settings.estimator, TESTED[OF_THE_DOG])
+        values[:, present] = np.where(OF_THE_DOG, found, values[:, present])
     return values
 
 
-def _markers(sheep: Array, dogs: Array, estimator: str) -> Array:
-    """(B, N, TESTED) markers of (B, W, N) and (B, W, D) points."""
+def _markers(sheep: Array, dogs: Array, estimator: str, numbers: Array) -> Array:
+    """(B, N, numbers) markers of (B, W, N) and (B, W, D) points."""
     n_windows, length, n_sheep = sheep.shape
-    values = np.empty((n_windows, n_sheep, len(TESTED)))
+    values = np.empty((n_windows, n_sheep, len(numbers)))
     for some in chunks(n_windows, POSITIONS_PER_PASS // (n_sheep * length)):
         frames = sheep[some].reshape(-1, n_sheep)
         team = dogs[some].reshape(len(frames), dogs.shape[-1])
         windows = Windows(frames, team, np.arange(0, len(frames), length), length)
-        found = transfer(windows, estimator) | flow(windows)
-        bodies = np.column_stack([found[number] for number in TESTED])
-        values[some] = bodies.reshape(windows.n_windows, -1, len(TESTED))[:, :n_sheep]
+        found = transfer(windows, estimator)
+        if not found.keys() >= set(numbers):
+            found |= flow(windows)
+        bodies = np.column_stack([found[number] for number in numbers])
+        values[some] = bodies.reshape(windows.n_windows, -1, len(numbers))[:, :n_sheep]
     return values
 
 

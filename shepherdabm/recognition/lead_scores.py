@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads scipy.stats, a slow import, only when it is used
+from scipy import special
 
 from shepherdabm.core.arrays import EPS, Array, divide
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.markers.leading import Paths, headings
 
 CONFIDENCE = 0.95
@@ -29,9 +30,10 @@ def lead_scores(paths: Paths, max_lag: int) -> LeadScores:
     if not max_lag:
         return LeadScores(*np.full((3, len(paths)), np.nan))
     n_blocks = int(np.clip(n_frames / (LAGS_PER_BLOCK * max_lag), 2, MOST_BLOCKS))
-    heading = headings(paths)
-    ahead, behind = _matches(heading, max_lag, n_blocks)
-    n_pairs = _matches(heading != 0, max_lag, n_blocks).mean(axis=0)  # in which both move
+    with stopwatch("scoring leads"):
+        heading = headings(paths)
+        ahead, behind = _matches(heading, max_lag, n_blocks)
+        n_pairs = _matches(heading != 0, max_lag, n_blocks).mean(axis=0)  # in which both move
     lead, total = ahead - behind, n_pairs.sum(axis=1)  # (N, blocks) and (N,)
     score = divide(lead.sum(axis=1), total)
 
@@ -39,7 +41,7 @@ def lead_scores(paths: Paths, max_lag: int) -> LeadScores:
     n_used = (n_pairs > EPS).sum(axis=1)
     misses = np.square(lead - score[:, None] * n_pairs).sum(axis=1)
     error = divide(np.sqrt(divide(misses * n_used, n_used - 1)), total)
-    reach = error * scipy.stats.t.ppf((1 + CONFIDENCE) / 2, n_used - 1)
+    reach = error * special.stdtrit(n_used - 1, (1 + CONFIDENCE) / 2)  # Student's t
     return LeadScores(score, score - reach, score + reach)
 
 
@@ -51,10 +53,8 @@ def _matches(series: Array, max_lag: int, n_blocks: int) -> Array:
     def recent(values: Array) -> Array:
         return np.convolve(values, np.append(0, weights))[: len(values)]
 
-    flock, starts = (
-        series.sum(axis=0, dtype=complex),
-        np.arange(n_blocks) * series.shape[1] // n_blocks,
-    )
+    flock = series.sum(axis=0, dtype=complex)
+    starts = np.arange(n_blocks) * series.shape[1] // n_blocks
     flock_before, sums = recent(flock), np.empty((2, len(series), n_blocks))
     for animal, own in enumerate(series):
         before = recent(own)

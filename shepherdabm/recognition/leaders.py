@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads scipy.stats, a slow import, only when it is used
+from scipy import special
 
 from shepherdabm.core.arrays import Array, divide
+from shepherdabm.core.progress import progress_bar, stopwatch
 from shepherdabm.markers.leading import Paths, best_lags, lagged_products
 from shepherdabm.recognition.swerves import swerves
 
@@ -36,7 +37,8 @@ def find_leaders(paths: Paths, max_lag: int) -> Leaders:
     if not len(tied):
         return Leaders(tied, tied, tied, np.empty(0), np.empty(0))
     p_value = p_value[np.ix_(tied, tied)]
-    lag, match = best_lags([paths[animal] for animal in tied.tolist()], max_lag)
+    with stopwatch("matching headings"):
+        lag, match = best_lags([paths[animal] for animal in tied.tolist()], max_lag)
     pairs = np.nonzero((p_value <= LEVEL) & (lag > 0) & (match >= WEAKEST_MATCH))
     return Leaders(tied[pairs[0]], tied[pairs[1]], lag[pairs], match[pairs], p_value[pairs])
 
@@ -44,27 +46,35 @@ def find_leaders(paths: Paths, max_lag: int) -> Leaders:
 def _p_values(paths: Paths, max_lag: int) -> Array:
     """(N, N) for the row's swerves coming before the column's, against their being unrelated."""
     pairs = ~np.eye(len(paths), dtype=bool)
-    strongest, n_tries = np.full(pairs.shape, -np.inf), 0
     # Where positions are noisy, a slow turn shows only in longer steps.
-    for stride in (2**power for power in range(max_lag.bit_length())):
-        for z in _z_scores(swerves([path[::stride] for path in paths]), max_lag // stride):
-            # Animals that turn together match both ways round, and neither leads.
-            np.maximum(strongest, z - np.maximum(z.T, 0), out=strongest)
-            n_tries += 1
+    strides = [2**power for power in range(max_lag.bit_length())]
+    tries = (z for stride in strides for z in _z_scores(paths, stride, max_lag // stride))
+    n_tries = sum(max_lag // stride for stride in strides)
+    strongest = np.full(pairs.shape, -np.inf)
+    for z in progress_bar("comparing turns", tries, total=n_tries, unit="lag"):
+        # Animals that turn together match both ways round, and neither leads.
+        np.maximum(strongest, z - np.maximum(z.T, 0), out=strongest)
     p_value = np.ones(pairs.shape)
-    if n_tries and pairs.any():
-        two_sided = 2 * scipy.stats.norm.sf(strongest[pairs])  # which leaves room for a poor fit
-        at_any_lag = np.minimum(n_tries * two_sided, 1)
-        p_value[pairs] = scipy.stats.false_discovery_control(at_any_lag)
+    if n_tries:
+        two_sided = 2 * special.ndtr(-strongest[pairs])  # which leaves room for a poor fit
+        p_value[pairs] = for_false_discoveries(np.minimum(n_tries * two_sided, 1))
     return p_value
 
 
-def _z_scores(swerve: Array, max_lag: int) -> Iterator[Array]:
-    """(N, N) for each lag in turn, so that memory does not grow with the lags.
+def for_false_discoveries(p_values: Array) -> Array:
+    """Benjamini and Hochberg's adjustment. Importing SciPy's takes longer than most searches."""
+    falling = p_values.argsort()[::-1]
+    scaled = p_values[falling] * len(falling) / np.arange(len(falling), 0, -1)
+    return np.minimum.accumulate(scaled)[falling.argsort()]
+
+
+def _z_scores(paths: Paths, stride: int, max_lag: int) -> Iterator[Array]:
+    """(N, N) for each lag in turn, in strides, so that memory does not grow with the lags.
 
     Between unrelated animals a product of swerves is as likely negative as positive, so their sum
     over the root of their sum of squares is at most normal, however the sizes come and go.
     """
+    swerve = swerves([path[::stride] for path in paths])
     squares, inflation = swerve**2, _inflation(swerve)
     for lag in range(1, max_lag + 1):
         error = np.sqrt(lagged_products(squares, lag) * inflation)

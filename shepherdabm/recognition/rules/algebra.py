@@ -13,6 +13,12 @@ def products(columns: Array) -> Array:
     return flat @ flat.mT
 
 
+def own_products(columns: Array, rows: slice) -> Array:
+    """(N, rows, K) each animal's sums of the dot products of some of (K, F, N) vectors with all."""
+    flat = columns.transpose(2, 0, 1).copy().view(float)
+    return flat[:, rows] @ flat.mT
+
+
 def inverse(moments: Array, ridge: float = JITTER) -> Array:
     """Of (..., K, K) sums of products, whatever their units. A term that never occurs gives 0."""
     scale = divide(1, np.sqrt(np.abs(np.linalg.diagonal(moments))), 0)

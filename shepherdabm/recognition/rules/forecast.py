@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shepherdabm.core.arrays import Array, chunks, divide
-from shepherdabm.recognition.rules.algebra import products, solve
+from shepherdabm.core.progress import progress_bar
+from shepherdabm.recognition.rules.algebra import own_products, products, solve
 from shepherdabm.recognition.rules.senses import Clock, Paths, Senses, or_zero
 from shepherdabm.recognition.rules.terms import RULE_TRAITS, Terms
 
@@ -47,7 +48,8 @@ class Forecast(NamedTuple):
         excess = np.vstack([self.excess, np.zeros(len(RULE_TRAITS))])[paths.animals]
         own = excess @ self.terms.usual_shapes()
         ahead = np.empty_like(paths.flock)
-        for some in chunks(len(ahead), ROWS_AT_ONCE // len(excess)):
+        batches = list(chunks(len(ahead), ROWS_AT_ONCE // len(excess)))
+        for some in progress_bar("predicting", batches, unit="batch"):
             senses = Senses(paths, np.arange(some.start, some.stop), clock)
             rule = self.terms.columns(senses)
             velocity = np.tensordot(self.shared, forecast_columns(senses, rule), 1)
@@ -77,8 +79,7 @@ class Forecaster:
             self._own = np.zeros((*self.counts.shape, len(own), len(own) + len(columns)))
         self.counts[fold, animals] += known.sum(axis=0)
         self._flock[fold] += products(columns.reshape(len(columns), -1))
-        both = np.concatenate([own, columns]).transpose(2, 0, 1).copy().view(float)
-        self._own[fold, animals] += both[:, : len(own)] @ both.mT
+        self._own[fold, animals] += own_products(np.concatenate([own, columns]), slice(len(own)))
 
     def forecast(self) -> Forecast:
         return Forecast(self.clock, self.terms, *self._fit(np.ones(len(self.counts), bool))[:2])

@@ -1,14 +1,14 @@
 """One pass over the recordings, a few frames at a time, which keeps only sums of products."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from shepherdabm.core.arrays import Array, chunks
 from shepherdabm.core.checks import InputError
-from shepherdabm.recognition.rules.algebra import products
-from shepherdabm.recognition.rules.blocks import cut
+from shepherdabm.core.progress import progress_bar
+from shepherdabm.recognition.rules.blocks import Piece, cut
 from shepherdabm.recognition.rules.circumstances import choose_circumstances
 from shepherdabm.recognition.rules.forecast import ROWS_AT_ONCE, Forecast, Forecaster
 from shepherdabm.recognition.rules.responses import Moments, Responses, fit_responses
@@ -29,10 +29,8 @@ class Rule(NamedTuple):
     n_recordings: int  # that had anything to learn from
 
 
-def learn_rule(
-    recordings: Sequence[Paths], n_animals: int, clock: Clock, advance: Callable[[float], Any]
-) -> Rule:
-    """`advance` is told each further share of the work that is done."""
+def learn_rule(recordings: Sequence[Paths], n_animals: int, clock: Clock, progress: bool) -> Rule:
+    """The rule's form is chosen on a sample, and then fitted to every frame that can be used."""
     usable = {
         span: [_usable(paths.flock, span) for paths in recordings]
         for span in {clock.span, clock.reaction}
@@ -59,29 +57,19 @@ def learn_rule(
     circumstances = choose_circumstances(sample, terms)
 
     pieces = cut(starts, clock.span)
-    n_frames, n_blocks = sum(len(piece.frames) for piece in pieces), pieces[-1].block + 1
-    n_own = terms.spans()[-1].stop + 1
-    n_columns = circumstances.n_columns + n_own
-    moments = Moments(
-        np.zeros((n_blocks, n_columns, n_columns)),
-        np.zeros((n_blocks, n_animals, n_own, n_columns)),
-    )
+    moments = Moments.empty(pieces[-1].block + 1, n_animals, circumstances.n_columns, terms)
     counts = np.zeros(n_animals)
     forecaster = Forecaster(clock, terms, pieces[-1].fold + 1, n_animals)
-    for number, frames, block, fold in pieces:
+    batches = progress_bar("fitting", _batches(pieces, recordings), shown=progress, unit="batch")
+    for number, frames, block, fold in batches:
         animals = recordings[number].animals
-        for some in chunks(len(frames), max(ROWS_AT_ONCE // len(animals), FEWEST_FRAMES)):
-            senses, ahead = sense(number, frames[some])
-            rule = terms.columns(senses)
-            columns = np.concatenate([circumstances.columns(senses, rule), rule, [ahead]])
-            columns[:, np.isnan(ahead)] = 0
-            moments.flock[block] += products(columns.reshape(n_columns, -1))
-            by_animal = columns.transpose(2, 0, 1).copy().view(float)
-            moments.own[block, animals] += by_animal[:, -n_own:] @ by_animal.mT
-            counts[animals] += np.isfinite(ahead).sum(axis=0)
-            later = velocities(number, frames[some], clock.span)
-            forecaster.add(fold, animals, senses, rule, later)
-            advance(len(ahead) / n_frames)
+        senses, ahead = sense(number, frames)
+        rule = terms.columns(senses)
+        columns = np.concatenate([circumstances.columns(senses, rule), rule, [ahead]])
+        columns[:, np.isnan(ahead)] = 0
+        moments.add(block, animals, columns)
+        counts[animals] += np.isfinite(ahead).sum(axis=0)
+        forecaster.add(fold, animals, senses, rule, velocities(number, frames, clock.span))
     return Rule(
         fit_responses(moments, counts, terms),
         forecaster.forecast(),
@@ -89,6 +77,16 @@ def learn_rule(
         int(forecaster.counts.sum()),
         len({piece.recording for piece in pieces}),
     )
+
+
+def _batches(pieces: list[Piece], recordings: Sequence[Paths]) -> list[Piece]:
+    """The pieces, cut to the frames that are worked on at once."""
+    sizes = [max(ROWS_AT_ONCE // len(paths.animals), FEWEST_FRAMES) for paths in recordings]
+    return [
+        piece._replace(frames=piece.frames[some])
+        for piece in pieces
+        for some in chunks(len(piece.frames), sizes[piece.recording])
+    ]
 
 
 def _usable(flock: Array, span: int) -> Array:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special  # scipy.stats would slow the start of every command
 
 from shepherdabm.core.arrays import TINY, Array, divide, softmax
 from shepherdabm.recognition.rules.responses import Estimate
@@ -12,7 +12,7 @@ FEWEST_ANIMALS = 3  # to judge the spread among them; fewer are not pooled
 LEAST_ERROR = 1e-12
 UNBOUNDED = 1e6  # a spread, in errors, that says nothing of any one animal
 MISFIT = 0.15  # of the spread: no true rule has the fitted form, and more data do not mend that
-Z = stats.norm.ppf(0.975)
+Z = special.ndtri(0.975)
 
 
 class Pooled(NamedTuple):
@@ -33,7 +33,7 @@ class Pooled(NamedTuple):
 
 def margin(estimate: Estimate) -> Array:
     """Half the width of a 95% interval."""
-    return stats.t.ppf(0.975, estimate.freedom) * np.sqrt(estimate.variance)
+    return special.stdtrit(estimate.freedom, 0.975) * np.sqrt(estimate.variance)
 
 
 def pool(excess: Estimate, correlations: Array) -> list[Pooled]:
@@ -83,9 +83,9 @@ def _alike(values: Array, errors: Array, freedom: Array) -> float:
     if len(values) < 2:
         return np.nan
     centre = np.average(values, weights=errors**-2)
-    t = np.abs(values - centre) / errors * stats.t.ppf(0.975, freedom) / Z
-    deviates = stats.norm.isf(np.maximum(stats.t.sf(t, freedom), TINY))
-    return stats.chi2.sf((deviates**2).sum(), len(values) - 1)
+    t = np.abs(values - centre) / errors * special.stdtrit(freedom, 0.975) / Z
+    deviates = special.ndtri(np.maximum(special.stdtr(freedom, -t), TINY))
+    return special.chdtrc(len(values) - 1, (deviates**2).sum())
 
 
 def _posterior(values: Array, errors: Array) -> tuple[float, float, Array, Array]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shepherdabm.core.arrays import Array, divide
-from shepherdabm.recognition.rules.algebra import inverse, jackknife, solve
+from shepherdabm.recognition.rules.algebra import inverse, jackknife, own_products, products, solve
 from shepherdabm.recognition.rules.terms import Terms
 
 FEWEST_BLOCKS = 4  # in effect, or an estimate is withheld
@@ -45,6 +45,17 @@ class Moments(NamedTuple):
 
     flock: Array
     own: Array
+
+    @classmethod
+    def empty(cls, n_blocks: int, n_animals: int, n_circumstances: int, terms: Terms) -> "Moments":
+        n_own = terms.spans()[-1].stop + 1
+        size = n_circumstances + n_own
+        return cls(np.zeros((n_blocks, size, size)), np.zeros((n_blocks, n_animals, n_own, size)))
+
+    def add(self, block: int, animals: Array, columns: Array) -> None:
+        """Add the (C, F, N) columns of some animals to a block."""
+        self.flock[block] += products(columns.reshape(len(columns), -1))
+        self.own[block, animals] += own_products(columns, slice(-self.own.shape[2], None))
 
     def plain(self) -> "Moments":
         """Without the circumstances."""

@@ -1,7 +1,6 @@
 """The pen, from where sheep stop for good."""
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
 from shepherdabm.core.arrays import EPS, Array, to_xy
@@ -85,6 +84,8 @@ def _separate(inside: Array, outside: Array) -> Circle | None:
 
 def _smallest(slopes: Array, offsets: Array) -> complex:
     """The centre of the smallest circle (x, y, k) for which `slopes @ circle + offsets` ≥ 0."""
+    from scipy.optimize import minimize  # slow to import, and seldom needed
+
     found = minimize(
         lambda circle: circle[0] ** 2 + circle[1] ** 2 - circle[2],
         np.zeros(3),

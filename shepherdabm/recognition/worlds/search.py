@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shepherdabm.core.checks import InputError, count
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.world import Constants, World
 from shepherdabm.recognition.worlds.bounds import Bounds, NoWorldError
@@ -36,7 +37,8 @@ def fit_world(recordings: Sequence[Tracks]) -> FoundWorld:
     if not recordings:
         raise InputError("fit_world needs at least one recording")
     try:
-        return _search(recordings)
+        with stopwatch("seeking a World"):
+            return _search(recordings)
     except NoWorldError as cause:
         return FoundWorld(None, f"No World was found: {cause}.")
 
@@ -103,11 +105,7 @@ def _count_words(near: Neighbourhood) -> str:
     if near.n_neighbours is None:
         return "60% of each flock as neighbours"
     if fewest == most:
-        return (
-            count(near.n_neighbours, "neighbour")
-            if near.n_neighbours
-            else "no pull toward neighbours"
-        )
+        return count(most, "neighbour") if most else "no pull toward neighbours"
     return (
         f"a neighbour count known only to be from {fewest} to {most} (taken as {near.n_neighbours})"
     )
