@@ -1,6 +1,7 @@
 """What every plot starts from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -12,9 +13,18 @@ from shepherdabm.core.tracks import Tracks
 MOST_NAMES = 42  # that fit along an axis
 
 
-def plain_text() -> Any:
-    """Users' names stay text: a dollar sign in one starts no formula."""
-    return matplotlib.rc_context({"text.parse_math": False})
+@contextmanager
+def plain_text() -> Iterator[None]:
+    """Users' names stay text: a dollar sign in one starts no formula.
+
+    `rc_context` would also undo what a notebook sets at its first figure, and no more would show.
+    """
+    before = matplotlib.rcParams["text.parse_math"]
+    matplotlib.rcParams["text.parse_math"] = False
+    try:
+        yield
+    finally:
+        matplotlib.rcParams["text.parse_math"] = before
 
 
 def axes(ax: Any, size: tuple[float, float], **grid: Any) -> Any:

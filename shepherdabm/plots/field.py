@@ -53,7 +53,7 @@ def plot_field(
     scene.show(moment)
     scene.look_at(scene.around_the_flock(moment))
     ax.set(title=f"{when(report, moment)}: {moment.situation}", **_axis_labels(report.tracks))
-    ax.legend(handles=scene.key(), frameon=False, fontsize=8)
+    ax.legend(handles=scene.key(), fontsize=8)
     return ax
 
 

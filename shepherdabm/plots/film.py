@@ -25,7 +25,7 @@ from shepherdabm.plots.field import Scene, when
 WIDTH, HEIGHT, DPI = 720, 423, 90
 PICTURE_MS, LAST_PICTURE_MS = 60, 1500
 N_COLOURS = 128
-STEADY = 7  # pictures to either side, over which the close view moves evenly
+STEADY = 0.03  # share of the film to either side, over which the close view moves evenly
 # Left, bottom, width and height, in pixels
 WHOLE, CLOSE, RIBBON = (10, 92, 296, 296), (314, 92, 396, 296), (10, 28, 700, 14)
 
@@ -38,10 +38,11 @@ def animate(
 
     It replaces an earlier film, and no other file.
     """
-    n_pictures = Range(1, 10_000, whole=True).check("n_pictures", n_pictures)
+    n_pictures = Range(1, 10**9, whole=True).check("n_pictures", n_pictures)
     output = film_output(Path(path))
     output.check()
-    frames = np.unique(np.linspace(0, report.tracks.n_frames - 1, n_pictures).round().astype(int))
+    n_frames = report.tracks.n_frames
+    frames = np.linspace(0, n_frames - 1, min(n_pictures, n_frames)).round().astype(int)
     moments, screen = [report.at(frame) for frame in frames], _Screen(report, truth)
     views = _steadied(np.array([screen.close.around_the_flock(moment) for moment in moments]))
     # With one palette for all, a picture need hold only what has changed.
@@ -91,10 +92,11 @@ class _Screen:
         self.findings = self.figure.text(1 - 10 / WIDTH, 0.945, "", size=10, ha="right")
 
         key, shown = self.close.key(), np.unique(report.findings.situation)
-        style = {"frameon": False, "fontsize": 9, "handletextpad": 0, "columnspacing": 1}
-        self.figure.legend(handles=key, loc="center", bbox_to_anchor=(0.5, 0.16), ncols=5, **style)
+        style = {"loc": "center", "frameon": False, "fontsize": 9, "handletextpad": 0}
+        columns = {"ncols": 4} if len(key) <= 8 else {"ncols": 6, "fontsize": 7}
+        self.figure.legend(handles=key, bbox_to_anchor=(0.5, 0.16), **style | columns)
         situations = {SITUATIONS[code]: SITUATION_COLOURS[SITUATIONS[code]] for code in shown}
-        legend(self.figure, situations, loc="center", bbox_to_anchor=(0.5, 0.035), ncols=6, **style)
+        legend(self.figure, situations, bbox_to_anchor=(0.5, 0.035), ncols=6, **style)
         self.moving = (whole, close, ribbon, self.situation, self.findings)
         for artist in self.moving:
             artist.set_animated(True)
@@ -116,7 +118,7 @@ class _Screen:
 
 def _steadied(views: Array) -> Array:
     """(pictures, 4) views that change smoothly, each of which holds the one that was given."""
-    outward, size = np.array([-1, -1, 1, 1]), 2 * STEADY + 1
+    outward, size = np.array([-1, -1, 1, 1]), 2 * int(STEADY * len(views)) + 1
     widest = maximum_filter1d(views * outward, size, axis=0)
     return uniform_filter1d(widest, size, axis=0) * outward
 
