@@ -12,8 +12,8 @@ from shepherdabm.app.widgets import Field
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import as_layout, name_or_layout
+from shepherdabm.core.world import COORDINATE
 from shepherdabm.herding import ByHand
-from shepherdabm.herding.dogs import COORDINATE
 
 GRID = 0.5  # metres between the places that a dog is sent to, so that a tremor logs nothing
 Acting = Callable[[str], AbstractContextManager[None]]  # says that it is done, or else why not

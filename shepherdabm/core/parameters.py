@@ -9,6 +9,7 @@ from shepherdabm.core.layouts import LAYOUTS
 from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP, Constants, World
 
 STEP_BACK, STAND_STILL = "step_back", "stand_still"
+DOG_SPEED, DOG_NOISE = 1.5, 0.3  # Strömbom's
 SEEDS = Range(0, 2**63 - 1, whole=True)
 STRENGTH, WHEN_NEAR = Range(0, 100), Choice((STEP_BACK, STAND_STILL))
 
@@ -28,9 +29,11 @@ class Parameters(Constants):
     n_dogs: int | None = option(
         None, "dogs in the team (default: as many as are named)", Range(1, MAX_DOGS, whole=True)
     )
-    dog_speed: float | None = option(None, "metres a dog runs in a step (default: 1.5)", STRENGTH)
+    dog_speed: float | None = option(
+        None, f"metres a dog runs in a step (default: {DOG_SPEED})", STRENGTH
+    )
     dog_noise: float | None = option(
-        None, "weight of its random direction (default: 0.3)", STRENGTH
+        None, f"weight of its random direction (default: {DOG_NOISE})", STRENGTH
     )
     flock_radius_factor: float | None = option(
         None, "scales the radius r_a N^(2/3) beyond which it collects (default: 1)", STRENGTH

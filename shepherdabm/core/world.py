@@ -15,6 +15,7 @@ from shepherdabm.core.geometry.shapes import FURTHEST, check_corners
 
 MAX_SHEEP, MAX_DOGS = 5000, 32
 LENGTH = Range(0, 1_000_000, above=True)
+COORDINATE = Range(-FURTHEST, FURTHEST)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,5 +128,5 @@ def _pen(given: Any) -> tuple[float, float, float] | None:
         return None
     if np.shape(given) != (3,):
         raise InputError(f"pen must be (x, y, radius), not {given!r}")
-    x, y = (Range(-FURTHEST, FURTHEST).check("the pen's centre", each) for each in given[:2])
+    x, y = (COORDINATE.check("the pen's centre", each) for each in given[:2])
     return x, y, LENGTH.check("the pen's radius", given[2])

@@ -23,10 +23,10 @@ def dog_direction(
         from_nearest: From the nearest free sheep to the dog.
         wobble: A random direction, as long as the dog's noise.
     """
-    gap, onward = abs(from_nearest), to_aim / (abs(to_aim) + TINY) + wobble
-    far = gap >= NEAR * world.separation_radius
-    retreats = steps_back > far
-    return onward / (abs(onward) + TINY) * far + from_nearest / (gap + TINY) * retreats
+    far = abs(from_nearest) >= NEAR * world.separation_radius
+    onward, retreats = to_aim / (abs(to_aim) + TINY) + wobble, steps_back > far
+    wish = onward * far + from_nearest * retreats
+    return wish / (abs(wish) + TINY)
 
 
 def from_nearest_sheep(state: State) -> Array:

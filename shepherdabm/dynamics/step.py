@@ -10,6 +10,7 @@ from shepherdabm.core.checks import InputError
 from shepherdabm.core.kinds import Weights
 from shepherdabm.core.world import World
 from shepherdabm.dynamics.forces import Forces, directions
+from shepherdabm.dynamics.masks import all_of
 from shepherdabm.dynamics.senses import Senses, steer
 
 Rule = Callable[[Senses, Weights], Any]
@@ -62,26 +63,22 @@ def step(
     if own_rules:
         for rule, members in own_rules.items():
             _follow(rule, members, wish, state, forces, weights, world)
-    wish += world.arrays.inertia * heading
-    wish += noise
+    turned = np.sign(wish + world.arrays.inertia * heading + noise)
+    strides = turned * weights.speed
 
-    if np.count_nonzero(forces.senses_dog) == sheep.size:  # as mostly, so all of them walk
-        heading, speed = np.sign(wish), weights.speed
-    else:
-        walks = np.logical_or(forces.senses_dog | (grazes > penned), forces.from_neighbours)
-        heading, speed = np.sign(wish, out=heading.copy(), where=walks), weights.speed * walks
+    if not all_of(forces.senses_dog):
+        stirred = forces.senses_dog | grazes | forces.from_neighbours.astype(bool)
+        still = stirred <= penned  # it is not stirred, or it is penned
+        turned[still], strides[still] = heading[still], 0j
 
-    n_sheep, start = sheep.shape[-1], np.concatenate((sheep, dogs), -1)
-    end = world.ground.slide(start, start + np.concatenate((heading * speed, moves), -1))
-    sheep = end[..., :n_sheep]
-    return State(sheep, heading, penned | world.in_pen(sheep), end[..., n_sheep:])
+    sheep, dogs = world.ground.move(sheep, strides, dogs, moves)
+    return State(sheep, turned, penned | world.in_pen(sheep), dogs)
 
 
 def has_arrived(state: State, goal: complex, world: World) -> Any:
     """For each flock: all are penned or, with no pen, the centre is near the goal."""
     if world.goal_radius is None:
-        first = state.penned.ndim > 1 or state.penned.item(0)  # a tenth of the time of `all`
-        return first and state.penned.all(axis=-1)
+        return all_of(state.penned) if state.penned.ndim == 1 else state.penned.all(axis=-1)
     centre = np.add.reduce(state.sheep, axis=-1) / state.sheep.shape[-1]
     return abs(centre - goal) <= world.goal_radius
 

@@ -33,7 +33,7 @@ class Flocks:
         self.arrived, self.timed_out = np.zeros((2, n_flocks), bool)
 
         self._types = np.zeros(sheep.shape, int)  # places in `setup.types`
-        self._type_weights = np.array([setup.weights_of(each) for each in setup.types]).T
+        self._type_weights = setup.birth_weights(setup.types).T
         self._type_rules = own_rules(setup.types)
         self._weights = np.zeros((len(Weights._fields), *sheep.shape), complex)
 

@@ -9,7 +9,7 @@ from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, InputError, Range
 from shepherdabm.core.kinds import APPROACHING, IDLE, SITUATIONS, UNSEEN
 from shepherdabm.core.layout import Layout
-from shepherdabm.core.parameters import STEP_BACK, STRENGTH, WHEN_NEAR
+from shepherdabm.core.parameters import DOG_NOISE, DOG_SPEED, STEP_BACK, STRENGTH, WHEN_NEAR
 from shepherdabm.core.tracks import dog_names
 from shepherdabm.core.world import World
 from shepherdabm.dynamics import dog_direction
@@ -37,8 +37,8 @@ class Dog(Member):
         index: Its place in `model.dogs` and in the tracks.
     """
 
-    speed = 1.5
-    noise = 0.3
+    speed = DOG_SPEED
+    noise = DOG_NOISE
     flock_radius_factor = 1.0
     when_near: str | None = None  # as the layout suggests
 
@@ -140,7 +140,7 @@ class Dog(Member):
 
     def decide(self, flock: Array, wobble: complex) -> tuple[tuple[int, str, complex], complex]:
         """Its situation, mode and aim, and its move. `wobble` is a random unit direction."""
-        mode, aim = self.aim(flock.copy())  # which a tactic may then change
+        mode, aim = self.aim(flock.copy())  # so that no tactic can move a sheep
         if not (isinstance(mode, str) and isfinite(aim)):
             raise InputError(
                 f"{type(self).__name__}.aim must give the name of a mode and a finite point, "

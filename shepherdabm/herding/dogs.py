@@ -7,13 +7,11 @@ import numpy as np
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, Range
-from shepherdabm.core.geometry.shapes import FURTHEST
 from shepherdabm.core.kinds import Weights
 from shepherdabm.core.parameters import STEP_BACK
+from shepherdabm.core.world import COORDINATE
 from shepherdabm.herding.dog import Dog
 from shepherdabm.tactics import Plan, Planning, Style, Task, behind_furthest, mode_of
-
-COORDINATE = Range(-FURTHEST, FURTHEST)
 
 
 class Furthest(Dog):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from shepherdabm.core.arrays import Array, GrowingArray
+from shepherdabm.core.checks import Choice, InputError
 from shepherdabm.core.truth import Change
 
 COLLECT_EVERY = 50_000_000  # bytes
@@ -66,11 +67,22 @@ class ChangeLog:
         self.changes: list[Change] = []
         self.script: list[Change] = []  # the changes that a repeat must make itself
         self.waiting: deque[Change] = deque()
+        self._agents: dict[int | str, Any] = {}
 
     def add(self, target: int | str, name: str, value: Any) -> None:
         self.changes.append(change := Change(self.tick, target, name, value))
         if self.from_outside:
             self.script.append(change)
 
-    def schedule(self, changes: Iterable[Change]) -> None:
+    def schedule(self, changes: Iterable[Change], agents: Iterable[Any]) -> None:
+        """Each change waits for its step, and is then made to the agent whose label it has."""
         self.waiting = deque(sorted([*self.waiting, *changes], key=lambda change: change.step))
+        self._agents = {agent.label: agent for agent in agents}
+        self.make_due()
+
+    def make_due(self) -> None:
+        while self.waiting and self.waiting[0].step <= self.tick:
+            _, target, name, value = self.waiting.popleft()
+            if (agent := self._agents.get(target)) is None:
+                raise InputError(f"a change is for {target}, which this run does not have")
+            setattr(agent, Choice(agent.parameters).check(f"a parameter of {target}", name), value)

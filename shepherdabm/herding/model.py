@@ -7,15 +7,17 @@ from typing import Any, ClassVar
 import mesa
 import numpy as np
 
-from shepherdabm.core.arrays import to_xy
-from shepherdabm.core.checks import Choice, InputError, count
-from shepherdabm.core.kinds import FINISHED, KINDS, Weights, team_situation
+from shepherdabm.core.checks import InputError, count
+from shepherdabm.core.kinds import KINDS, Weights
 from shepherdabm.core.layouts import name_or_layout
 from shepherdabm.core.parameters import Parameters
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.truth import Change, Truth
 from shepherdabm.dynamics import State, has_arrived, step
+from shepherdabm.dynamics.masks import any_of
+from shepherdabm.herding.collector import REPORTERS, Collector
 from shepherdabm.herding.dog import Dog, keyword
 from shepherdabm.herding.history import ChangeLog, Intentions, Positions
 from shepherdabm.herding.mix import own_rules, write_mix
@@ -26,6 +28,7 @@ from shepherdabm.herding.sheep import Sheep
 from shepherdabm.herding.space import Space
 from shepherdabm.herding.streams import AHEAD, Streams, read_seed
 from shepherdabm.herding.team import write_team
+from shepherdabm.herding.truth import read_truth
 
 OUTCOMES = {True: "success", False: "step limit", None: "unfinished"}
 FIXED = {*NAMES, "run_seed", "observed", "setup", "world", "sheep", "dogs", "observer"}
@@ -45,12 +48,15 @@ class ShepherdModel(mesa.Model):
     """
 
     # Subclass the model to collect more; `batch_run` would sweep a dict that was a parameter.
-    model_reporters: ClassVar[dict[str, Any]] = {
-        name: name for name in ("run_seed", "tick", "succeeded", "outcome")
-    }
+    model_reporters: ClassVar[dict[str, Any]] = dict(REPORTERS)
     agent_reporters: ClassVar[dict[str, Any]] = {}
     # If Mesa 3.5 finds a scenario of its own here, SolaraViz passes it in place of our keyword.
     scenario: Any = None
+    # The first dog's values, which `Dog.on_change` keeps up to date.
+    dog_speed: float
+    dog_noise: float
+    flock_radius_factor: float
+    dog_when_near: str
     _guarded: Any = ()  # names that cannot simply be assigned, once the model is made
 
     def __init__(
@@ -100,8 +106,7 @@ class ShepherdModel(mesa.Model):
         self.log = ChangeLog()
         self._populate()
         self.scores: dict[str, float] = {}  # how right the observer was, once the model has stopped
-        scores = {name: [dict.get, [self.scores, name]] for name in SCORES if self.observed}
-        self.datacollector = mesa.DataCollector(scores | self.model_reporters, self.agent_reporters)
+        self.datacollector = Collector(self, SCORES if self.observed else ())
         self._of_dogs = {keyword(name): name for dog in self.dogs for name in dog.parameters}
         kinds = [*KINDS, *(each.kind for each in setup.mix)]
         self._guarded = {*FIXED, *self._of_dogs, *weight_names(kinds)}
@@ -135,8 +140,7 @@ class ShepherdModel(mesa.Model):
         self.state = State(sheep, heading, np.zeros(self.n_sheep, bool), dogs)
         in_order = setup.types
         self.types = [in_order[place] for place in order]
-        at_birth = {each: setup.weights_of(each) for each in setup.mix}
-        self._birth_weights = np.array([at_birth[each] for each in self.types])
+        self._birth_weights = setup.birth_weights(self.types)
         self._weights = Weights(*self._birth_weights.T.astype(complex, order="C"))
         self._own_rules = own_rules(self.types)
 
@@ -171,28 +175,32 @@ class ShepherdModel(mesa.Model):
             log.from_outside = True
         self._drawn.pop()
 
-        log.tick += 1
-        self.__dict__.update(state=state, tick=log.tick)  # twice as quick as `__setattr__`
+        own = self.__dict__  # far quicker than `__setattr__`
+        own["state"] = state
+        own["tick"] = log.tick = log.tick + 1
         self._positions.latest.append((state.sheep, state.dogs))
         self._intentions.latest += intentions
         arrived = has_arrived(state, self.dog.goal, self.world)
         if log.waiting:
-            self._make_due_changes()
+            log.make_due()
         if arrived or self.tick >= self.max_steps:
             self.succeeded, self.running = bool(arrived), False
             if self.observed:
                 self.scores.update(Scores(self.observer.report(), self.truth).shares())
         self.datacollector.collect(self)
 
-    def run_model(self) -> None:
+    def run_model(self, *, progress: bool = True) -> None:
         """Step until the flock is home or the step limit is reached."""
         self.setup.check_size()
-        super().run_model()
+        steps = iter(lambda: bool(self.running), False)
+        counts = {"initial": self.tick, "total": self.max_steps, "unit": "step"}
+        for _ in progress_bar("herding", steps, shown=progress, **counts):
+            self.step()
 
     def schedule_changes(self, changes: Iterable[Change]) -> None:
         """Make each change when its step comes, as when a saved run is repeated."""
-        self.log.schedule([Change(*change).checked(self.n_sheep) for change in changes])
-        self._make_due_changes()
+        checked = [Change(*change).checked(self.n_sheep) for change in changes]
+        self.log.schedule(checked, [*self.sheep, *self.dogs, self.observer])
 
     @property
     def outcome(self) -> str:
@@ -211,22 +219,13 @@ class ShepherdModel(mesa.Model):
     @property
     def truth(self) -> Truth:
         """What the observer cannot see, for scoring and display."""
-        intentions, mix = self._intentions, self.setup.mix
-        intentions.file_latest()
-        situations = team_situation(intentions.situations.array)
-        if self.succeeded:
-            situations[-1] = FINISHED
-        return Truth(
-            situation_codes=situations,
-            dog_aims=to_xy(intentions.aims.array),
-            mode_codes=intentions.modes.array,
-            mode_names=tuple(intentions.mode_codes),
-            birth_kinds=tuple(each.kind for each in self.types),
-            birth_weights=self._birth_weights.copy(),
-            own_rule=tuple(each.kind for each in mix if each.has_own_rule),
-            known=KINDS | {each.kind: each.weights for each in mix if each.kind not in KINDS},
-            changes=tuple(self.log.changes),
-            script=tuple(self.log.script),
+        return read_truth(
+            self.setup.mix,
+            self.types,
+            self._birth_weights,
+            self._intentions,
+            self.log,
+            self.succeeded,
         )
 
     @property
@@ -239,16 +238,15 @@ class ShepherdModel(mesa.Model):
         """For Mesa's drawing and its queries of neighbours."""
         return Space(self)
 
-    # Live keywords are read from the first dog or the observer, and set in `__setattr__`.
-    dog_speed = property(lambda self: self.dog.speed)
-    dog_noise = property(lambda self: self.dog.noise)
-    flock_radius_factor = property(lambda self: self.dog.flock_radius_factor)
-    dog_when_near = property(lambda self: self.dog.when_near)
-    eta = property(lambda self: self.observer.eta)
+    @property
+    def eta(self) -> float:
+        return self.observer.eta
 
     def __setattr__(self, name: str, value: Any) -> None:
         """Setting a keyword either acts, on every dog that has it, or says why not."""
-        if name not in self._guarded:
+        if name == "steps":  # which Mesa sets in every step
+            self.__dict__[name] = value
+        elif name not in self._guarded:
             object.__setattr__(self, name, value)
         elif name == "eta":
             self.observer.eta = value
@@ -275,22 +273,11 @@ class ShepherdModel(mesa.Model):
 
     def _decide(self, wobbles: list[complex]) -> tuple[list[Any], list[complex]]:
         """Each dog's situation, mode and aim, and each dog's move."""
-        flock = self.state.sheep[~self.state.penned]  # a copy, so that no dog can move a sheep
+        sheep, penned = self.state.sheep, self.state.penned
+        flock = sheep[~penned] if any_of(penned) else sheep
         intentions, moves = [], []
         for dog in self.dogs:
             intention, move = dog.decide(flock, wobbles[dog.index])
             intentions.append(intention)
             moves.append(move)
         return intentions, moves
-
-    def _make_due_changes(self) -> None:
-        waiting = self.log.waiting
-        if not waiting or waiting[0].step > self.tick:
-            return
-        agents = {each.label: each for each in (*self.sheep, *self.dogs, self.observer)}
-        while waiting and waiting[0].step <= self.tick:
-            _, target, name, value = waiting.popleft()
-            if target not in agents:
-                raise InputError(f"a change is for {target}, which this run does not have")
-            name = Choice(agents[target].parameters).check(f"a parameter of {target}", name)
-            setattr(agents[target], name, value)

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
+
+from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, InputError, plain
-from shepherdabm.core.kinds import KINDS, TRAIT_RANGE, TRAITS, Weights, share_out
+from shepherdabm.core.kinds import KINDS, TRAIT_RANGE, TRAITS, share_out
 from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import as_layout, name_or_layout
 from shepherdabm.core.parameters import STAND_STILL, STEP_BACK, Parameters
@@ -64,10 +67,13 @@ class Setup:
         counts = share_out(self.mix, self.parameters.n_sheep) if self.weights else {}
         return self.weights.keys() - weight_names([each.kind for each, n in counts.items() if n])
 
-    def weights_of(self, sheep: SheepType) -> Weights:
-        """At birth."""
-        names = zip(weight_names([sheep.kind]), sheep.weights, strict=True)
-        return Weights(*(self.weights.get(name, usual) for name, usual in names))
+    def birth_weights(self, types: list[SheepType]) -> Array:
+        """(N, 4) for sheep of these types."""
+        of_type = {
+            each: [*map(self.weights.get, weight_names([each.kind]), each.weights)]
+            for each in self.mix
+        }
+        return np.array([of_type[each] for each in types])
 
     def check_size(self, n_steps: int | None = None) -> None:
         """Refuse a run that would outgrow memory by some step, by default its step limit."""

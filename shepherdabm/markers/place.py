@@ -15,7 +15,7 @@ from shepherdabm.core.arrays import (
     to_xy,
     wrap,
 )
-from shepherdabm.dynamics.forces import TREE_FROM
+from shepherdabm.dynamics.neighbours import TREE_FROM
 from shepherdabm.markers.windows import Values, Windows
 
 WEDGE = 96  # sheep whose lines of sight are checked together in a large flock

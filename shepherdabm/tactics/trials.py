@@ -8,6 +8,7 @@ import numpy as np
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import Weights
+from shepherdabm.core.parameters import DOG_NOISE, DOG_SPEED, Parameters
 from shepherdabm.core.world import World
 from shepherdabm.dynamics import (
     Draws,
@@ -21,7 +22,7 @@ from shepherdabm.dynamics import (
 )
 from shepherdabm.tactics.furthest import Style, behind_furthest
 
-GRAZING = 0.05  # the chance that is assumed, since positions hardly show it
+GRAZING = Parameters.grazing_chance  # the default is assumed, since positions hardly show it
 AIM_EVERY = 4  # steps of a trial run
 
 
@@ -57,8 +58,8 @@ class Task:
 
     world: World
     goal: complex
-    speed: Any = 1.5
-    noise: Any = 0.3
+    speed: Any = DOG_SPEED
+    noise: Any = DOG_NOISE
     steps_back: Any = True
 
     def aims(self, state: State, plays: Any) -> Array:

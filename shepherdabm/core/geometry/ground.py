@@ -26,6 +26,10 @@ class Ground:
         """Where moves stop. One that meets a wall goes on along it. `end` may be overwritten."""
         return end
 
+    def move(self, sheep: Array, strides: Array, dogs: Array, moves: Any) -> tuple[Array, Array]:
+        """Where (..., N) sheep and (..., D) dogs stop, after `slide`."""
+        return self.slide(sheep, sheep + strides), self.slide(dogs, dogs + moves)
+
     def clear(self, points: Array, margin: float = 0.0) -> Array:
         """Which points lie more than `margin` from every wall. Missing ones do not."""
         return ~np.isnan(points)
@@ -60,6 +64,10 @@ class Square(Ground):
         self._low, self._high = np.array(0.0), np.array(side)  # quicker than Python's numbers
 
     def slide(self, start: Array, end: Array) -> Array:
+        if end.size == 1:  # such as one dog, which Python checks in a fifth of the time
+            point = end.item()
+            if 0 <= point.real <= self.side and 0 <= point.imag <= self.side:
+                return end
         xy = end.view(float)
         np.minimum(np.maximum(xy, self._low, out=xy), self._high, out=xy)
         return end

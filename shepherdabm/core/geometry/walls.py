@@ -51,6 +51,12 @@ class Walls(Ground):
             self._slide(start[some], stop[some])
         return stop.reshape(end.shape)
 
+    def move(self, sheep: Array, strides: Array, dogs: Array, moves: Any) -> tuple[Array, Array]:
+        """One search for walls serves all."""
+        start = np.concatenate((sheep, dogs), -1)
+        end = self.slide(start, start + np.concatenate((strides, moves), -1))
+        return end[..., : sheep.shape[-1]], end[..., sheep.shape[-1] :]
+
     def clear(self, points: Array, margin: float = 0.0) -> Array:
         return shapely.contains_xy(self._inside(margin + 2 * SKIN), points.real, points.imag)
 
