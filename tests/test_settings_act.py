@@ -151,8 +151,9 @@ def test_a_run_that_would_not_fit_is_refused_before_it_starts():
 
 def test_the_estimate_of_memory_holds(simulate, monkeypatch):
     model = simulate(640)
-    arrays = [model.tracks.sheep, model.tracks.dog, *model.observer.analysis.findings]
-    monkeypatch.setattr(settings, "MAX_BYTES", sum(array.nbytes for array in arrays))
+    analysis = model.observer.analysis
+    arrays = [model.tracks.sheep, model.tracks.dog, analysis.markers_at(), *analysis.findings]
+    monkeypatch.setattr(settings, "MAX_BYTES", sum(np.array(each).nbytes for each in arrays))
     assert model.observer.settings.most_frames(20) == pytest.approx(641, rel=0.1)
     with pytest.raises(InputError, match="would not fit"):
         model.step()

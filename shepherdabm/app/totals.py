@@ -56,7 +56,7 @@ class RunningTotals:
             self.analysis.findings.kind[between], len(self.analysis.recogniser.labels)
         )
         change = association_weights(
-            interaction_shares(self.analysis.findings.markers[between]), n_clusters
+            interaction_shares(self.analysis.markers_at(between)), n_clusters
         )
         weights = weights + np.sign(n_windows - counted) * change
         self._ties = n_windows, weights

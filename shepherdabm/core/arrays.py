@@ -93,7 +93,7 @@ class GrowingArray:
         """Make room for `count` rows in all."""
         if count > len(self._store):
             size = max(count, 2 * len(self._store))
-            store = np.empty((size, *self._store.shape[1:]), self._store.dtype)
+            store = np.zeros((size, *self._store.shape[1:]), self._store.dtype)
             GrowingArray.allocated += store.nbytes
             store[: self._count] = self._store[: self._count]
             self._store = store
@@ -108,6 +108,14 @@ class GrowingArray:
         self.reserve(self._count + len(rows))
         self._store[self._count : self._count + len(rows)] = rows
         self._count += len(rows)
+
+    def grow_to(self, count: int) -> None:
+        """Add rows of zeros, to be filled later."""
+        self.reserve(count)
+        self._count = max(self._count, count)
+
+    def fill(self, places: Array, rows: Any) -> None:
+        self._store[places] = rows
 
     @property
     def array(self) -> Array:

@@ -75,5 +75,5 @@ class Settings(Options):
     def most_frames(self, n_sheep: int, observed: bool = True) -> int:
         """How many frames of a flock fit in MAX_BYTES."""
         n_own = len(self.markers) if isinstance(self.markers, tuple) else 0
-        findings = (FINDINGS_BYTES + 8 * n_own) * n_sheep / self.stride + 150 if observed else 0
+        findings = (FINDINGS_BYTES + 8 * n_own) * n_sheep / self.stride + 200 if observed else 0
         return int(MAX_BYTES / (POSITION_BYTES * (n_sheep + 2) + findings))

@@ -37,6 +37,7 @@ class Observer(Member):
         given = {"settings": setup.settings, "goal": setup.goal, "world": setup.world}
         super().__init__(model, label=OBSERVER, eta=setup.settings.eta, **given)
         self._positions, self._observed = positions, setup.observed
+        self._n_worked = 0  # frames
         self._analysis = Analysis(self.tracks, self.settings) if setup.observed else None
 
     def on_change(self, name: str, value: float) -> None:
@@ -68,11 +69,9 @@ class Observer(Member):
 
     def keep_up(self) -> None:
         """Work off the frames that wait, if they are many, so that no reader waits for long."""
-        sheep, _ = self._positions.arrays()
-        if self._analysis is not None:
-            n_waiting = len(sheep) - self._analysis.n_frames
-            if n_waiting * self._analysis.n_sheep > MOST_WAITING:
-                self._catch_up()
+        n_frames = self.model.tick + 1
+        if self._observed and (n_frames - self._n_worked) * self.model.n_sheep > MOST_WAITING:
+            self._n_worked = len(self._catch_up().findings.situation)
 
     def _catch_up(self) -> Analysis:
         if self._analysis is None:

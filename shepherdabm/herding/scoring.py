@@ -12,9 +12,9 @@ from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.truth import Truth
 from shepherdabm.core.world import World
 from shepherdabm.observation import Report
+from shepherdabm.recognition.recogniser import twins
 from shepherdabm.recognition.scenarios import NO_SCENARIO, scenario_counts
 from shepherdabm.recognition.steps import in_reach
-from shepherdabm.recognition.vetting import twins
 
 WARM_UP = 50  # reacting steps, from which a sheep's type is scored
 FEWEST_CROWDED = 10  # of them, if its label hangs on its separation

@@ -3,7 +3,7 @@
 from shepherdabm.markers.kernel import in_time_units, sliding_markers, window_markers
 from shepherdabm.markers.kraskov import kraskov
 from shepherdabm.markers.own import OwnMarker, Window, read_markers, with_own
-from shepherdabm.markers.shape import SHAPE, flock_shape
+from shepherdabm.markers.shape import SHAPE, flock_shape, flock_shapes
 from shepherdabm.markers.table import MARKER_NAMES, MARKERS, Marker
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "OwnMarker",
     "Window",
     "flock_shape",
+    "flock_shapes",
     "in_time_units",
     "kraskov",
     "read_markers",

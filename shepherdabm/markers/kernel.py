@@ -8,9 +8,10 @@ from shepherdabm.core.arrays import Array, chunks, stretches
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.markers.complexity import complexity
+from shepherdabm.markers.distances import distances
+from shepherdabm.markers.exposure import Exposures
 from shepherdabm.markers.flow import flow
 from shepherdabm.markers.motion import motion
-from shepherdabm.markers.place import distances, exposure
 from shepherdabm.markers.similarity import similarity
 from shepherdabm.markers.table import MARKERS
 from shepherdabm.markers.transfer import transfer
@@ -54,40 +55,43 @@ def in_time_units(markers: Array, dt: float) -> Array:
     return markers / dt**TIME_POWERS
 
 
-def sliding_markers(sheep: Array, dogs: Array, goal: complex | None, settings: Settings) -> Array:
-    """(B, N, 42) markers of every whole window of (T, N) and (T, D) points, in frames as time."""
-    n_frames, n_sheep = sheep.shape
-    length = settings.window
-    starts = np.arange(settings.n_windows(n_frames)) * settings.stride
-    markers = np.full((len(starts), n_sheep, len(MARKERS)), np.nan)
-    missing = np.isnan(np.concatenate([sheep, dogs], axis=1))
+def sliding_markers(
+    sheep: Array, dogs: Array, goal: complex | None, settings: Settings, which: Array | None = None
+) -> Array:
+    """(B, N, 42) markers of whole windows of (T, N) and (T, D) points, in frames as time.
 
-    for batch in chunks(len(starts), POSITIONS_PER_PASS // (n_sheep * length)):
-        absent = missing[starts[batch] + np.arange(length)[:, None]].any(axis=0)
+    `which` gives the windows' numbers in rising order, and by default all.
+    """
+    length, n_sheep = settings.window, sheep.shape[1]
+    which = np.arange(settings.n_windows(len(sheep))) if which is None else which
+    markers = np.full((len(which), n_sheep, len(MARKERS)), np.nan)
+    for batch in chunks(len(which), max(POSITIONS_PER_PASS // (n_sheep * length), 8)):
+        frames = which[batch, None] * settings.stride + np.arange(length)  # (B, W)
+        absent = np.hstack([np.isnan(points[frames]).any(axis=1) for points in (sheep, dogs)])
         # Windows that lack the same animals go through together, without those animals.
         for some in stretches(absent):
-            present, dogs_there = (
-                np.flatnonzero(~absent[some.start, :n_sheep]),
-                ~absent[some.start, n_sheep:],
-            )
-            if len(present):
-                at = starts[batch][some]
-                frames = slice(at[0], at[-1] + length)
-                windows = Windows(
-                    sheep[frames, present], dogs[frames, dogs_there], at - at[0], length
-                )
-                markers[batch][some, present] = _markers(windows, goal, settings)
+            present, dogs_there = ~absent[some.start, :n_sheep], ~absent[some.start, n_sheep:]
+            if present.any():
+                used = np.unique(frames[some])
+                points = sheep[used][:, present], dogs[used][:, dogs_there]
+                starts = used.searchsorted(frames[some, 0])
+                markers[batch][some, present] = _markers(*points, starts, goal, settings)
     return markers
 
 
-def _markers(windows: Windows, goal: complex | None, settings: Settings) -> Array:
-    found = motion(windows, goal) | distances(windows)
-    if windows.n_dogs:
-        found |= exposure(windows, settings.body_radius)
-    if len(windows.moving_sheep):
-        found |= similarity(windows) | flow(windows) | complexity(windows)
-        found |= transfer(windows, settings.estimator)
-    undefined = np.full(windows.size, np.nan)
-    values = np.array([found.get(marker.number, undefined) for marker in MARKERS]).T
-    values[~windows.moves[:, None] & NEEDS_MOTION] = np.nan
-    return values.reshape(windows.n_windows, -1, len(MARKERS))[:, : windows.n_sheep]
+def _markers(
+    sheep: Array, dogs: Array, starts: Array, goal: complex | None, settings: Settings
+) -> Array:
+    n_sheep, exposures = sheep.shape[1], Exposures(sheep, dogs, settings.body_radius)
+    markers = np.empty((len(starts), n_sheep, len(MARKERS)))
+    for some in chunks(len(starts), POSITIONS_PER_PASS // (n_sheep * settings.window)):
+        windows = Windows(sheep, dogs, starts[some], settings.window)
+        found = motion(windows, goal) | distances(windows) | exposures.over(windows)
+        if len(windows.moving_sheep):
+            found |= similarity(windows) | flow(windows) | complexity(windows)
+            found |= transfer(windows, settings.estimator)
+        undefined = np.full(windows.size, np.nan)
+        values = np.array([found.get(marker.number, undefined) for marker in MARKERS]).T
+        values[np.ix_(~windows.moves, NEEDS_MOTION)] = np.nan
+        markers[some] = values.reshape(windows.n_windows, -1, len(MARKERS))[:, :n_sheep]
+    return markers

@@ -2,9 +2,20 @@
 
 import numpy as np
 
-from shepherdabm.core.arrays import EPS, Array, divide
+from shepherdabm.core.arrays import CACHE, EPS, Array, chunks, divide
 
 SHAPE = ("spread", "polarisation", "elongation")
+
+
+def flock_shapes(sheep: Array) -> Array:
+    """`flock_shape` in every frame of a run's (T, N) points."""
+    shapes = np.empty((len(sheep), len(SHAPE)))
+    for some in chunks(len(sheep), CACHE // 4 // sheep.shape[1]):
+        before = sheep[np.arange(some.start, some.stop) - 1]
+        if some.start == 0:
+            before[0] = np.nan
+        shapes[some] = flock_shape(before, sheep[some])
+    return shapes
 
 
 def flock_shape(before: Array, now: Array) -> Array:

@@ -1,53 +1,44 @@
 """The one path from positions to findings, for a live run and a recorded one alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shepherdabm.core.arrays import Array, GrowingArray, carry_forward, chunks, to_xy
+from shepherdabm.core.arrays import Array, GrowingArray, carry_forward, chunks
 from shepherdabm.core.kinds import TRAITS
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
-from shepherdabm.markers import (
-    MARKERS,
-    SHAPE,
-    Window,
-    flock_shape,
-    in_time_units,
-    read_markers,
-    sliding_markers,
-    with_own,
-)
+from shepherdabm.markers import in_time_units, read_markers, with_own
+from shepherdabm.observation.measures import Measures
 from shepherdabm.recognition import (
+    FlockLabels,
     Recogniser,
     SheepReader,
     TeamReader,
     load_recogniser,
+    recognise_flocks,
 )
-from shepherdabm.recognition.sheep import CHECKS, FEWEST_STEPS, Past, sheep_features
-from shepherdabm.recognition.situations import CONDUCT
-from shepherdabm.recognition.vetting import vet
+from shepherdabm.recognition.conduct import Conduct
+from shepherdabm.recognition.evidence import CHECKS, FEWEST_STEPS, Evidence
+from shepherdabm.recognition.vetting import settled, vet
 
-POSITIONS_PER_PASS = 4000  # keeps working memory flat, however long the tracks
+POSITIONS_PER_PASS = 8000  # keeps working memory flat, however long the tracks
 
 
 class Findings(NamedTuple):
-    """Arrays for T frames, or for B windows of N sheep. No row depends on a later frame."""
+    """For T frames, or for B windows of N sheep. No row depends on a later frame."""
 
     situation: Array  # (T,) places in SITUATIONS
     dog: Array  # (T,) the first dog that is in that situation
-    conduct: Array  # (T, C) what was measured of that dog, in the order of CONDUCT
-    shape: Array  # (T, 3) in the order of SHAPE
+    conduct: Sequence[Conduct]  # (T or more,) what was measured of that dog
     free: Array  # (T, N) present and not penned
-    markers: Array  # (B, N, 42) with one frame as the unit of time
     probabilities: Array  # (B, N, K + 1) of each type and of "unfamiliar"; NaN before any evidence
     kind: Array  # (B, N) places in the recogniser's labels
     traits: Array  # (B, N, 2, 4) values and standard errors, with one frame as the unit of time
     checks: Array  # (B, N) records of CHECKS
     steerable: Array  # (B, N, K) share of the recent steps whose direction each type could take
-    own_markers: Array  # (B, N, M) the user's, in the tracks' units
 
     @property
     def n_reacted(self) -> Array:
@@ -56,7 +47,11 @@ class Findings(NamedTuple):
 
 
 class Analysis:
-    """Follows one run. Feeding it a frame at a time or all at once gives the same findings."""
+    """Follows one run. Feeding it a frame at a time or all at once gives the same findings.
+
+    It has three parts: the frames' situations, the windows' sheep, and the windows' markers. Each
+    is worked out only when something of it is read.
+    """
 
     def __init__(self, tracks: Tracks, settings: Settings) -> None:
         """Of `tracks` it reads all but the positions, which come through `update`."""
@@ -71,127 +66,156 @@ class Analysis:
         self.recogniser: Recogniser = load_recogniser(settings.recogniser)
         self.recogniser.check_window(settings.window)
         self._own_features = self.recogniser.find_markers([each.name for each in self.own])
-        self.n_frames = 0
         self.sheep, self.dogs = (points[:0] for points in tracks.points()[:2])
 
-        kinds = np.array(list(self.recogniser.kinds.values()))
+        n_kinds = len(self.recogniser.kinds)
         self._team = TeamReader(tracks, settings.body_radius, self.recogniser.of_situations)
-        self._reader = SheepReader(n_sheep, kinds, world)
-        self._raw = np.full((n_sheep, len(kinds) + 1), np.nan)  # the classifier's latest answers
-        self._rows = {
+        self._reader = SheepReader(n_sheep, self.recogniser.weights, world)
+        self._measures = Measures(tracks, settings)
+        self._pass = max(POSITIONS_PER_PASS // max(n_sheep, 8), 4 * settings.stride)  # frames
+        self._raw = np.full((n_sheep, n_kinds + 1), np.nan)  # the classifier's latest answers
+        self._flock: dict[int, FlockLabels] = {}  # of the window that was last asked for
+        self._conduct: list[Conduct] = []
+        self._of_frames = {
             "situation": GrowingArray((), np.int8),
             "dog": GrowingArray((), np.int8),
-            "conduct": GrowingArray((len(CONDUCT),)),
-            "shape": GrowingArray((len(SHAPE),)),
             "free": GrowingArray((n_sheep,), bool),
-            "markers": GrowingArray((n_sheep, len(MARKERS))),
-            "probabilities": GrowingArray((n_sheep, len(kinds) + 1)),
+        }
+        self._of_windows = {
+            "probabilities": GrowingArray((n_sheep, n_kinds + 1)),
             "kind": GrowingArray((n_sheep,), np.int8),
             "traits": GrowingArray((n_sheep, 2, len(TRAITS))),
             "checks": GrowingArray((n_sheep,), CHECKS),
-            "steerable": GrowingArray((n_sheep, len(kinds)), np.float32),
-            "own_markers": GrowingArray((n_sheep, len(self.own))),
+            "steerable": GrowingArray((n_sheep, n_kinds), np.float32),
         }
 
     @property
-    def findings(self) -> Findings:
-        return Findings(**{name: rows.array for name, rows in self._rows.items()})
+    def n_frames(self) -> int:
+        return len(self.sheep)
 
     def update(self, sheep: Array, dogs: Array) -> None:
-        """Catch up with (T, N) and (T, D) points: the whole run so far, old frames included."""
-        for _ in self.passes(sheep, dogs):
-            pass
+        """Be shown (T, N) and (T, D) points: the whole run so far, old frames included."""
+        if self.own:
+            self._measures.measure_own(sheep, dogs)
+        self.sheep, self.dogs = sheep, dogs
 
     def passes(self, sheep: Array, dogs: Array) -> Iterator[int]:
-        """`update`, giving the number of new frames after each pass."""
-        self.sheep, self.dogs, done = sheep, dogs, self.n_frames
-        if done == 0:  # a whole recording then needs no room to grow
-            for name, rows in self._rows.items():
-                per_frame = name in ("situation", "dog", "conduct", "shape", "free")
-                rows.reserve(len(dogs) if per_frame else self.settings.n_windows(len(dogs)))
-        size = max(POSITIONS_PER_PASS // self.n_sheep, 4 * self.settings.stride)
-        for new in chunks(len(sheep) - done, size):
-            first, last = map(self.settings.n_windows, (self.n_frames, done + new.stop))
-            own = self._measure_own(
-                first, last
-            )  # first, so that a failure leaves nothing half done
-            self._add_frames(done + new.start, done + new.stop)
-            self._add_windows(first, last, own)
-            self.n_frames = done + new.stop
+        """`update`, and work out everything, giving the number of new frames after each pass."""
+        done, self.sheep, self.dogs = self.n_frames, sheep, dogs
+        for new in chunks(len(sheep) - done, self._pass):
+            stop = done + new.stop
+            first, last = map(self.settings.n_windows, (done + new.start, stop))
+            self._measures.measure_own(sheep[:stop], dogs[:stop])
+            self.markers_at(slice(first, last))
+            self._read_frames(stop)
+            self._read_windows(last)
             yield new.stop - new.start
 
-    def row(self, name: str, place: int) -> Array:
-        """One frame's or window's row of one of the findings."""
-        return self._rows[name].array[place]
+    @property
+    def findings(self) -> Findings:
+        self._read_frames(self.n_frames)
+        self._read_windows(self.settings.n_windows(self.n_frames))
+        rows = self._of_frames | self._of_windows
+        return Findings(conduct=self._conduct, **{name: each.array for name, each in rows.items()})
 
-    def marker_values(self, windows: Any = slice(None)) -> Array:
-        """(..., N, markers) values in some windows, in the order of `markers` and the tracks' units."""
-        built_in = in_time_units(self._rows["markers"].array[windows], self.dt)
-        if not self.own:
-            return built_in
-        return np.concatenate([built_in, self._rows["own_markers"].array[windows]], axis=-1)
+    def of_frame(self, name: str, frame: int) -> Array:
+        """One frame's row of one of the findings."""
+        if frame >= len(self._conduct):
+            self._read_frames(self.n_frames)
+        return self._of_frames[name].array[frame]
+
+    def of_window(self, name: str, window: int) -> Array:
+        """One window's row of one of the findings."""
+        if window >= len(self._of_windows[name]):
+            self._read_windows(self.settings.n_windows(self.n_frames))
+        return self._of_windows[name].array[window]
 
     def kinds_at(self, window: int) -> Array:
         """(N,) places in the recogniser's labels. Before the first window, -1, all are unknown."""
         unknown = len(self.recogniser.labels) - 1
-        return self.row("kind", window) if window >= 0 else np.full(self.n_sheep, unknown)
+        return self.of_window("kind", window) if window >= 0 else np.full(self.n_sheep, unknown)
 
-    def _add_frames(self, start: int, stop: int) -> None:
-        sheep, dogs = _since(self.sheep, start - 1, stop), _since(self.dogs, start - 1, stop)
-        self._keep(
-            **self._team.see(sheep, dogs)._asdict(), shape=flock_shape(sheep[:-1], sheep[1:])
-        )
+    def flock_at(self, window: int) -> FlockLabels:
+        """Of one window, from 0, which several frames in a row will ask for."""
+        if window not in self._flock:
+            beliefs, traits = (
+                self.of_window(name, window)[None] for name in ("probabilities", "traits")
+            )
+            self._flock = {window: recognise_flocks(beliefs, tuple(self.recogniser.kinds), traits)}
+        return self._flock[window]
 
-    def _measure_own(self, first: int, last: int) -> Array:
-        values = np.empty((last - first, self.n_sheep, len(self.own)))
-        for place in range(first, last) if self.own else ():
-            start = place * self.settings.stride
-            frames = slice(start, start + self.settings.window)
-            goal = complex(np.nan, np.nan) if self.goal is None else self.goal
-            points = self.sheep[frames], self.dogs[frames, : len(self.dog_names)], np.array(goal)
-            sheep, dogs, goal_xy = map(to_xy, points)
-            window = Window(sheep, dogs, goal_xy.reshape(2), self.dt, frames.stop - 1)
-            values[place - first] = np.transpose([each.measure(window) for each in self.own])
-        return values
+    def markers_at(self, windows: Any = slice(None)) -> Array:
+        """(..., N, 42) markers in some windows, with one frame as the unit of time."""
+        return self._measures.built_in(self.sheep, self.dogs, windows)
 
-    def _add_windows(self, first: int, last: int, own: Array) -> None:
-        if first == last:
-            return
-        settings = self.settings
-        ends = settings.window + settings.stride * np.arange(first, last)  # one past the last frame
-        frames = slice(ends[0] - settings.window, ends[-1])
-        markers = sliding_markers(self.sheep[frames], self.dogs[frames], self.goal, settings)
-        past = Past(self.sheep, self.dogs, self._rows["free"].array)
-        evidence, recogniser = self._reader.see(past, ends), self.recogniser
-        n_before = self._rows["checks"].array["n_reacted"][-1:] if first else 0
-        grew = np.diff(evidence.n_reacted, axis=0, prepend=n_before) > 0
-        fresh = grew & (evidence.n_reacted >= FEWEST_STEPS)
-        beliefs = np.empty((len(ends), *self._raw.shape))
-        features = sheep_features(markers, evidence, fresh, settings)
-        if self._own_features:
-            features = np.hstack([features, own[fresh][:, self._own_features]])
-        beliefs[fresh] = self.classify(features)
+    @property
+    def own_markers(self) -> Array:
+        """(B, N, M) the user's, in the tracks' units."""
+        return self._measures.own.array
+
+    def marker_values(self, windows: Any = slice(None)) -> Array:
+        """(..., N, markers) values in some windows, in the order of `markers` and the tracks' units."""
+        built_in = in_time_units(self.markers_at(windows), self.dt)
+        if not self.own:
+            return built_in
+        return np.concatenate([built_in, self.own_markers[windows]], axis=-1)
+
+    def _read_frames(self, stop: int) -> None:
+        for start in range(len(self._conduct), stop, self._pass):
+            ends = start - 1, min(start + self._pass, stop)
+            seen = self._team.see(_since(self.sheep, *ends), _since(self.dogs, *ends))
+            self._conduct += seen.conduct
+            for name, rows in self._of_frames.items():
+                rows.reserve(self.n_frames)  # a whole recording then needs no room to grow
+                rows.extend(getattr(seen, name))
+
+    def _read_windows(self, stop: int) -> None:
+        settings, recogniser = self.settings, self.recogniser
+        size = -(-self._pass // settings.stride)
+        for first in range(len(self._of_windows["kind"]), stop, size):
+            windows = np.arange(first, min(first + size, stop))
+            ends = settings.window + settings.stride * windows  # one past each one's last frame
+            evidence = self._reader.see(self.sheep, self.dogs, ends)
+            beliefs = self._believe(evidence, windows)
+            found = {
+                "probabilities": beliefs,
+                "kind": recogniser.decide(beliefs, self.kinds_at(first - 1)),
+                "traits": evidence.traits,
+                "checks": evidence.checks,
+                "steerable": evidence.steerable(len(recogniser.kinds)),
+            }
+            for name, rows in self._of_windows.items():
+                rows.reserve(settings.n_windows(self.n_frames))
+                rows.extend(found[name])
+
+    def _believe(self, evidence: Evidence, windows: Array) -> Array:
+        """(B, N, K + 1) probabilities. A sheep with no new steps keeps its last answer."""
+        recogniser = self.recogniser
+        fresh = (evidence.n_new > 0) & (evidence.n_reacted >= FEWEST_STEPS)
+        beliefs = np.zeros((len(windows), *self._raw.shape))
+        asked = fresh & ~self.is_settled(evidence)
+        tenable = evidence.fit.tenable
+        beliefs[..., :-1] = tenable / np.maximum(tenable.sum(axis=-1, keepdims=True), 1)
+        window, sheep = asked.nonzero()
+        if len(sheep):
+            needed, place = np.unique(windows[window], return_inverse=True)
+            markers = self.markers_at(needed)[place, sheep]
+            features = evidence.features(markers, asked, recogniser.weights, self.settings.window)
+            if self._own_features:
+                own = self.own_markers[windows[window], sheep][:, self._own_features]
+                features = np.hstack([features, own])
+            beliefs[asked] = self.classify(features)
         beliefs = carry_forward(beliefs, fresh, self._raw)
         self._raw = beliefs[-1]
-        if recogniser.is_vetted:
-            beliefs = vet(beliefs, evidence, recogniser)
-        self._keep(
-            markers=markers,
-            own_markers=own,
-            probabilities=beliefs,
-            kind=recogniser.decide(beliefs, self.kinds_at(first - 1)),
-            traits=evidence.traits,
-            checks=evidence.checks,
-            steerable=evidence.steerable(len(recogniser.kinds)),
-        )
+        return vet(beliefs, evidence, recogniser) if recogniser.is_vetted else beliefs
+
+    def is_settled(self, evidence: Evidence) -> Array:
+        """(B, N) sheep whose steps have made the classifier, and so its markers, needless."""
+        return settled(evidence, self.recogniser) & self.recogniser.is_vetted
 
     def classify(self, features: Array) -> Array:
-        """Training overrides this to collect the very features that are classified."""
+        """Training overrides this and `is_settled`, to collect the very features that are classified."""
         return self.recogniser.probabilities(features)
-
-    def _keep(self, **found: Array) -> None:
-        for name, values in found.items():
-            self._rows[name].extend(values)
 
 
 def _since(points: Array, start: int, stop: int) -> Array:

@@ -1,15 +1,15 @@
 """The one answer to "what was known then"."""
 
 from functools import cached_property
+from math import isnan, nan
 
 import numpy as np
 
 from shepherdabm.core.arrays import Array
-from shepherdabm.core.kinds import SITUATIONS, TRAITS
-from shepherdabm.markers import MARKERS
+from shepherdabm.core.kinds import SITUATIONS, TRAITS, UNKNOWN
 from shepherdabm.observation.analysis import Analysis
-from shepherdabm.recognition import attention_points, interaction_shares, recognise_flocks
-from shepherdabm.recognition.scenarios import SCENARIO_LABELS, FlockLabels
+from shepherdabm.recognition import attention_points, interaction_shares
+from shepherdabm.recognition.scenarios import SCENARIO_LABELS
 
 
 class Moment:
@@ -31,12 +31,12 @@ class Moment:
 
     @property
     def situation(self) -> str:
-        return SITUATIONS[self.analysis.row("situation", self.frame)]
+        return SITUATIONS[self.analysis.of_frame("situation", self.frame)]
 
     @property
     def free(self) -> Array:
         """(N,) present and not penned."""
-        return self.analysis.row("free", self.frame)
+        return self.analysis.of_frame("free", self.frame)
 
     @property
     def kinds(self) -> list[str]:
@@ -69,7 +69,9 @@ class Moment:
     @cached_property
     def shares(self) -> Array:
         """(N,) of the flock's interaction."""
-        return interaction_shares(self._of_window("markers", len(MARKERS)))
+        if self.window < 0:
+            return np.full(self.analysis.n_sheep, np.nan)
+        return interaction_shares(self.analysis.markers_at(self.window))
 
     @property
     def attention(self) -> Array:
@@ -78,17 +80,15 @@ class Moment:
 
     @property
     def scenario(self) -> str:
-        return SCENARIO_LABELS[self._flock.scenario[0]]
+        if self.window < 0:
+            return UNKNOWN
+        return SCENARIO_LABELS[self.analysis.flock_at(self.window).scenario[0]]
 
     @property
     def mixed(self) -> bool | None:
         """None if it cannot be told."""
-        return None if np.isnan(mixed := self._flock.mixed[0]) else bool(mixed)
-
-    @cached_property
-    def _flock(self) -> FlockLabels:
-        kinds, traits = tuple(self.analysis.recogniser.kinds), self._of_window("traits", 2, 4)
-        return recognise_flocks(self.probabilities[None], kinds, traits[None])
+        mixed = self.analysis.flock_at(self.window).mixed[0] if self.window >= 0 else nan
+        return None if isnan(mixed) else bool(mixed)
 
     @property
     def _codes(self) -> Array:
@@ -97,4 +97,4 @@ class Moment:
     def _of_window(self, name: str, *shape: int) -> Array:
         if self.window < 0:
             return np.full((self.analysis.n_sheep, *shape), np.nan)
-        return self.analysis.row(name, self.window)
+        return self.analysis.of_window(name, self.window)

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, InputError, Range, count
 from shepherdabm.core.kinds import SITUATIONS, TRAITS
 from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import as_world
+from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.world import World
-from shepherdabm.markers import MARKER_NAMES, SHAPE
+from shepherdabm.markers import MARKER_NAMES, SHAPE, flock_shapes
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.observation.moment import Moment
 from shepherdabm.observation.reasons import OF_A_SHEEP, OF_THE_FLOCK
@@ -49,7 +49,7 @@ def observe(
     body_radius: float = Settings.body_radius,
     recogniser: Any = None,
     markers: Any = None,
-    progress: bool = False,
+    progress: bool = True,
 ) -> "Report":
     """Observe whole tracks, exactly as a model's observer does live.
 
@@ -64,7 +64,7 @@ def observe(
         body_radius: Distance within which a sheep blocks or crowds another.
         recogniser: A file or an object from `train`, in place of the built-in one.
         markers: Your own, as a list of functions that take a `Window` and give a value a sheep.
-        progress: Show a progress bar.
+        progress: Show a progress bar if it takes long.
     """
     if not isinstance(tracks, Tracks):
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
@@ -80,9 +80,7 @@ def observe(
     sheep, dogs, _ = tracks.points()
     seen = tracks if world is None else replace(tracks, world=as_world(world, tracks.origin))
     analysis = Analysis(seen, chosen)
-    with tqdm(
-        total=len(dogs), desc="observing", unit="frame", leave=False, disable=not progress
-    ) as bar:
+    with progress_bar("observing", total=len(dogs), unit="frame", shown=progress) as bar:
         for n_frames in analysis.passes(sheep, dogs):
             bar.update(n_frames)
     return Report(analysis, tracks, analysis.settings)
@@ -118,9 +116,9 @@ class Report:
     @cached_property
     def flock(self) -> pd.DataFrame:
         """A row for each frame: the situation and the flock's shape."""
-        found = self.findings
-        columns = {"situation": _words(SITUATIONS, found.situation)} | _named(SHAPE, found.shape)
-        return self._table(np.arange(len(found.situation)), columns)
+        situations, shape = self.findings.situation, flock_shapes(self.tracks.points()[0])
+        columns = {"situation": _words(SITUATIONS, situations)} | _named(SHAPE, shape)
+        return self._table(np.arange(len(situations)), columns)
 
     @cached_property
     def markers(self) -> pd.DataFrame:
@@ -130,7 +128,19 @@ class Report:
 
     def marker_values(self, every: int = 1) -> Array:
         """The same as a (windows, sheep, markers) array, of every so many windows."""
-        return self._analysis.marker_values(slice(0, len(self.window_ends), every))
+        return self._analysis.marker_values(self._measured(every))
+
+    @property
+    def frame_markers(self) -> Array:
+        """(windows, sheep, 42) the built-in markers, with one frame as the unit of time."""
+        return self._analysis.markers_at(self._measured())
+
+    def _measured(self, every: int = 1) -> slice:
+        """So many of its windows. A live run has worked out only the markers that were needed."""
+        n_windows, size = len(self.window_ends), every * (1 + 2000 // self.tracks.n_sheep)
+        for first in progress_bar("measuring", range(0, n_windows, size)):
+            self._analysis.markers_at(slice(first, min(first + size, n_windows), every))
+        return slice(0, n_windows, every)
 
     @cached_property
     def sheep(self) -> pd.DataFrame:
@@ -194,7 +204,7 @@ class Report:
     @cached_property
     def shares(self) -> Array:
         """(windows, sheep) interaction shares."""
-        return interaction_shares(self.findings.markers)
+        return interaction_shares(self.frame_markers)
 
     @cached_property
     def attention(self) -> Array:

@@ -15,7 +15,7 @@ from shepherdabm.core.arrays import EPS, Array
 from shepherdabm.core.kinds import APPROACHING, IDLE, UNSEEN
 from shepherdabm.core.world import World
 from shepherdabm.recognition.escort import Escort
-from shepherdabm.recognition.legs import TARGETS, Leg, LegCutter
+from shepherdabm.recognition.legs import Leg, LegCutter
 
 AT_WORK = -1  # collecting or driving: the classifier decides
 RECENT = 4  # legs that show whether it is active
@@ -37,9 +37,9 @@ FORGETTING = 1.01  # by which that closest approach recedes in each leg
 class Conduct(NamedTuple):
     """What the recent legs show. Lengths are in the recording's unit."""
 
-    verdict: float = UNSEEN  # a place in SITUATIONS or AT_WORK, if sheep are within reach
-    closing: float = False
-    active: float = False
+    verdict: int = UNSEEN  # a place in SITUATIONS or AT_WORK, if sheep are within reach
+    closing: bool = False
+    active: bool = False
     score: float = 0.0
     start: float = np.nan  # frames
     end: float = np.nan
@@ -48,14 +48,11 @@ class Conduct(NamedTuple):
     headway: float = np.nan
     closed: float = np.nan  # by how much the distance to that target shrank
     flight: float = np.nan  # how far the sheep near it moved away from it
-    escorts: float = False  # it is at work only because it keeps up with the flock
+    escorts: bool = False  # it is at work only because it keeps up with the flock
     escort_start: float = np.nan  # the frames that show this
     escort_end: float = np.nan
     retreat: float = np.nan  # how far the flock's centre went away from it in those
     lost: float = np.nan  # how much further from that centre it ended
-
-
-CONDUCT = Conduct._fields
 
 
 class ConductReader:
@@ -72,11 +69,10 @@ class ConductReader:
         self._n_legs, self._closest = 0, inf
         self._latest = Conduct()
 
-    def see(self, frames: Array, sheep: Array, dog: Array) -> Array:
-        """(T, C) as of each of these frames, all of which have a dog and some of (T, N) sheep."""
-        legs = self._cutter.cut(frames.tolist(), sheep, dog)
-        history = [self._latest, *map(self._judge, legs)]
-        return np.array(history, float)[np.searchsorted([leg.end for leg in legs], frames, "right")]
+    def see(self, frames: list[int], sheep: Array, dog: Array) -> list[Conduct]:
+        """As of each of these frames, all of which have a dog and some of (T, N) sheep."""
+        legs = {leg.end: leg for leg in self._cutter.cut(frames, sheep, dog)}
+        return [self._judge(legs[frame]) if frame in legs else self._latest for frame in frames]
 
     def _judge(self, leg: Leg) -> Conduct:
         score = _clip(self._latest.score + self._evidence(leg), SCORE_LIMITS)
@@ -88,12 +84,14 @@ class ConductReader:
         self._n_legs += 1
 
         recent = self._recent
-        headways = [*map(sum, zip(*(leg.headway for leg in recent), strict=True))]
+        headways = [*map(sum, zip(*[each.headway for each in recent], strict=True))]
         headway = max(headways)
-        target = next(place for place in range(len(TARGETS)) if headways[place] >= headway - EPS)
-        run = sum(abs(leg.run) for leg in recent)
-        closed = sum(leg.closed[target] for leg in recent)
-        flight = sum(leg.flight.real for leg in recent)
+        target = [each >= headway - EPS for each in headways].index(True)
+        run = closed = flight = 0.0
+        for each in recent:
+            run += abs(each.run)
+            closed += each.closed[target]
+            flight += each.flight.real
 
         # A quick dog steps back further, so it is allowed the length of its last leg too.
         beside = min(leg.gap_before, leg.gap) < BESIDE * self.length + abs(leg.run)
@@ -158,4 +156,5 @@ def _turn(before: complex, after: complex) -> float:
 
 
 def _clip(value: float, limits: tuple[float, float]) -> float:
-    return min(max(value, limits[0]), limits[1])
+    low, high = limits
+    return low if value < low else high if value > high else value

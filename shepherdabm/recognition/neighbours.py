@@ -17,7 +17,7 @@ def likely_counts(flock: Array, steps: Steps, kinds: Array, world: World) -> set
     """
     n_steps, n_sheep = steps.reacted.shape
     n_reacted = steps.reacted.sum(axis=0)
-    lean = np.abs(steps.forces.imag).sum(axis=(0, 2))  # breaks ties, so that order cannot matter
+    lean = np.abs(steps.forces.imag).sum(axis=(0, 1))  # breaks ties, so that order cannot matter
     witnesses = np.lexsort((lean, n_reacted))[-MOST_WITNESSES:]
     moments = np.zeros((len(witnesses), n_sheep - 1, 4, 4))
     for some in chunks(n_steps, CACHE // (len(witnesses) * n_sheep)):
@@ -26,7 +26,7 @@ def likely_counts(flock: Array, steps: Steps, kinds: Array, world: World) -> set
         offset = np.take_along_axis(offset, np.abs(offset).argsort()[..., 1:], axis=-1)
         step = np.nan_to_num(end - start)[:, witnesses] * steps.reacted[some, witnesses]
         pulls = np.sign(np.nan_to_num(offset).cumsum(axis=-1) * step.conj()[..., None])
-        across = steps.forces[some, witnesses, None].imag.repeat(n_sheep - 1, axis=2)
+        across = steps.forces[some].mT[:, witnesses, None].imag.repeat(n_sheep - 1, axis=2)
         across[..., 1] = pulls.imag
         moments += across.transpose(1, 2, 3, 0) @ across.transpose(1, 2, 0, 3)
     # Cohesion and dog repulsion add up to one, and inertia is free: otherwise the least force

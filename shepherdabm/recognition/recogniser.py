@@ -15,9 +15,9 @@ from shepherdabm.core.kinds import KINDS, UNFAMILIAR, UNKNOWN, Weights
 from shepherdabm.files.outputs import OutputFile
 from shepherdabm.markers import MARKER_NAMES
 from shepherdabm.recognition import situations
+from shepherdabm.recognition.evidence import sheep_feature_names
 from shepherdabm.recognition.fitted import Fitted
 from shepherdabm.recognition.network import Classifier, Network, Scaled
-from shepherdabm.recognition.sheep import sheep_feature_names
 
 FORMAT = 2
 BUILT_IN = Path(__file__).with_name("default.json")
@@ -43,6 +43,20 @@ class Recogniser:
     @property
     def labels(self) -> tuple[str, ...]:
         return *self.kinds, UNFAMILIAR, UNKNOWN
+
+    @cached_property
+    def weights(self) -> Array:
+        """(K, 4) in the order of TRAITS."""
+        return np.array(list(self.kinds.values()))
+
+    @cached_property
+    def twins(self) -> Array:
+        return twins(self.weights)
+
+    @cached_property
+    def follow_rule(self) -> Array:
+        """(K,) the types that steer by the model's rule."""
+        return np.array([kind not in self.own_rule for kind in self.kinds])
 
     @property
     def is_plain(self) -> bool:
@@ -89,7 +103,7 @@ class Recogniser:
             found[:, classes] = self.of_sheep.predict_proba(features)
         return found
 
-    @property
+    @cached_property
     def is_vetted(self) -> bool:
         """The answers of the paper's method, which reads markers alone, and of a classifier that
         the user has fitted are left as they are."""
@@ -150,6 +164,12 @@ class Recogniser:
                 raise ValueError(f"its classifier of {part} is damaged")
         own_rule = tuple(plain["own_rule"])
         return cls(kinds, plain["window"], own_rule=own_rule, markers=markers, **models)
+
+
+def twins(kinds: Array) -> Array:
+    """(K, K) ones for types that are the same but for their separation."""
+    others = np.delete(kinds, 1, axis=1)
+    return (others[:, None] == others).all(axis=-1) * 1.0
 
 
 def load_recogniser(given: Any = None) -> Recogniser:

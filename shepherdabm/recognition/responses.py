@@ -1,10 +1,12 @@
 """Response markers: fading means of how well each sheep's steps fit each known type."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from shepherdabm.core.arrays import EPS, Array
 from shepherdabm.core.world import World
-from shepherdabm.recognition.steps import SLACK, Steps, misfit
+from shepherdabm.recognition.steps import SLACK, AsTypes, Steps
 
 # Memories fade by the step of evidence, not by time, so a sheep at rest is remembered. The last
 # two count only steps with a neighbour too close, which alone show a sheep's separation.
@@ -12,7 +14,7 @@ MEMORIES = np.array([6, 25, 100, 500, 8, 60])
 NEEDS_CONTACT = np.array([0, 0, 0, 0, 1, 1])
 RECENT = 1  # the memory that reasons quote
 GENERAL = ("count", "length", "length spread", "unevenness")
-COUNT, LENGTH, LENGTH_SQUARED, UNEVENNESS, N_GENERAL = range(5)
+COUNT, LENGTH, LENGTH_SQUARED, N_GENERAL = 0, 1, 2, len(GENERAL)
 FOR_EACH_TYPE = ("impossible turns", "impossible steps", "misfit", "angle")
 
 
@@ -21,33 +23,30 @@ class Responses:
 
     def __init__(self, n_sheep: int, kinds: Array, world: World) -> None:
         """`kinds` is (K, 4), in the order of TRAITS."""
-        self.noise, self.speeds = world.noise, kinds[:, 3]
-        self.weights = np.array([np.full(len(kinds), world.inertia), *kinds.T[:3]], complex)
-        self.sums = np.zeros((n_sheep, len(MEMORIES), N_GENERAL + len(FOR_EACH_TYPE) * len(kinds)))
+        self.noise, self.speeds = world.noise, kinds[:, 3, None]
+        n_terms = N_GENERAL + len(FOR_EACH_TYPE) * len(kinds)
+        self.sums = np.zeros((n_terms, len(MEMORIES), n_sheep))
 
-    def terms(self, steps: Steps) -> tuple[Array, Array]:
-        """What each step adds, (N, S, T), and to which memories it counts, (N, memories, T)."""
-        n_steps, n_sheep = steps.reacted.shape
-        force = (steps.forces.reshape(-1, 4) @ self.weights).reshape(n_steps, n_sheep, -1)
-        off, length = misfit(force), steps.length[..., None]
-        impossible = off > self.noise + SLACK
+    def follow(self, blocks: Steps, typed: AsTypes) -> Iterator[None]:
+        """Take in blocks of a few steps, pausing after each."""
+        (force, off), length = typed, blocks.length[:, :, None]
+        reacted, impossible = blocks.reacted[:, :, None], off > self.noise + SLACK
         terms = [  # GENERAL, and then FOR_EACH_TYPE
-            steps.reacted[..., None],
+            reacted,
             length,
             length**2,
-            np.abs(steps.change)[..., None],
+            np.abs(blocks.change)[:, :, None],
             impossible,
             impossible | (np.abs(length - self.speeds) > SLACK),
-            np.log1p((off / max(self.noise, 0.1)) ** 2),
+            np.log(1 + (off / max(self.noise, 0.1)) ** 2),
             np.log(1.02 - force.real / (np.abs(force) + EPS)),
         ]
-        counts = np.array([steps.reacted, steps.forces[..., 2] != 0], float)[NEEDS_CONTACT]
-        return np.concatenate(terms, axis=-1).transpose(1, 2, 0), counts.transpose(2, 0, 1)
-
-    def add(self, terms: Array, counts: Array) -> None:
-        """Take in the terms of a few steps."""
-        block = counts @ terms.mT
-        self.sums = self.sums * np.exp(block[..., COUNT] / -MEMORIES)[..., None] + block
+        counted = np.concatenate([reacted, blocks.forces[:, :, 2:3] != 0], axis=2, dtype=float)
+        added = np.einsum("btsn,btcn->bscn", np.concatenate(terms, axis=2), counted)
+        fading = np.exp(added[:, COUNT].take(NEEDS_CONTACT, axis=1) / -MEMORIES[:, None])
+        for new, fade in zip(added, fading, strict=True):
+            self.sums = self.sums * fade + new.take(NEEDS_CONTACT, axis=1)
+            yield
 
 
 def response_names(kinds: list[str], memory: int) -> list[str]:

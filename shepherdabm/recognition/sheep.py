@@ -1,206 +1,159 @@
 """Gathers the evidence on each sheep, window by window."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from shepherdabm.core.arrays import EPS, Array, chunks
-from shepherdabm.core.settings import Settings
+from shepherdabm.core.arrays import Array
 from shepherdabm.core.world import World
-from shepherdabm.markers import MARKER_NAMES, MARKERS
-from shepherdabm.recognition.fit import STILL, Fit, FitTest
-from shepherdabm.recognition.lengths import Lengths, Recording
+from shepherdabm.recognition.evidence import Evidence
+from shepherdabm.recognition.fit import Fit
+from shepherdabm.recognition.lengths import Lengths
 from shepherdabm.recognition.neighbours import likely_counts
-from shepherdabm.recognition.responses import (
-    COUNT,
-    LENGTH,
-    MEMORIES,
-    N_GENERAL,
-    RECENT,
-    Responses,
-    response_markers,
-    response_names,
-)
-from shepherdabm.recognition.steps import Steps, read_steps, shows_types
-from shepherdabm.recognition.traits import Traits, measured, trait_marker_names
+from shepherdabm.recognition.responses import Responses
+from shepherdabm.recognition.steps import SLACK, Steps, as_types, read_steps, shows_types
+from shepherdabm.recognition.stretches import FitTest
+from shepherdabm.recognition.traits import Estimate, Traits
 
 BLOCK = 5  # steps between updates, however far apart the windows are
-POOLED = [RECENT, len(MEMORIES) - 1]  # the memories that are also read for the flock as a whole
-FEWEST_STEPS = 3  # of reacting, before anything is said of a sheep's type
 FEWEST_UPSETS = 3  # in the flock, before the neighbour count is doubted
 LOOK_BACK = 150  # frames, in which a better one is sought
-LENGTH_POWERS = np.array([{"m": 1, "m²": 2}.get(each.unit.split("/")[0], 0) for each in MARKERS])
-CHECKS = np.dtype(  # what is kept of the evidence, for scores and reasons
-    [(name, np.int32) for name in ("n_reacted", "n_crowded", "n_held", "n_broken", "n_stood")]
-    + [("n_neighbours", np.int16), ("step_length", np.float32), ("uneven", np.float32)]
-    + [(name, bool) for name in ("fits_a_type", "follows_rule", "exact", "resampled")]
-)
-
-
-class Past(NamedTuple):
-    """The T frames so far."""
-
-    sheep: Array  # (T, N)
-    dogs: Array  # (T, D)
-    free: Array  # (T, N) present and not penned
-
-    def steps(self, start: int, stop: int, world: World) -> Steps:
-        """Into these frames. A step needs one before it, so the first is into frame 2."""
-        origins = slice(start - 1, stop - 1)
-        return read_steps(
-            self.sheep[start - 2 : stop], self.dogs[origins], self.free[origins], world
-        )
-
-
-class Evidence(NamedTuple):
-    """On N sheep, at the end of each of B windows."""
-
-    n_reacted: Array  # (B, N) steps so far
-    n_crowded: Array  # (B, N) those of them that were taken with a neighbour too close
-    n_neighbours: Array  # (B,) the count that the steps were read with
-    sums: Array  # (B, N, memories, S) see `Responses`
-    estimates: Array  # (B, N, 2, 4) traits and standard errors, whether or not they hold
-    trait_markers: Array  # (B, N, K + 8)
-    fit: Fit
-    recording: Recording
-    metre: float  # in the tracks' unit; `traits` and `checks` are in that, and the rest in metres
-
-    @property
-    def traits(self) -> Array:
-        """(B, N, 2, 4) the estimates that hold, and NaN for the rest."""
-        exact, fit = self.recording.exact, self.fit
-        holds = exact & fit.follows_rule & (fit.n_stood == 0) & (fit.n_held >= FEWEST_STEPS)
-        holds &= np.where(fit.tenable.any(axis=-1), fit.trust > 0.97, fit.confirmed)
-        traits = np.where(holds[..., None, None], measured(self.estimates), np.nan)
-        traits[exact & (fit.n_stood >= STILL), :, 3] = 0
-        traits[..., 3] *= self.metre
-        return traits
-
-    @property
-    def checks(self) -> Array:
-        """(B, N) records of CHECKS."""
-        fit, recording = self.fit, self.recording
-        values = fit._asdict() | {
-            "n_reacted": self.n_reacted,
-            "n_crowded": self.n_crowded,
-            "step_length": self._recent(slice(LENGTH, LENGTH + 1))[..., 0] * self.metre,
-            "fits_a_type": fit.tenable.any(axis=-1),
-            "follows_rule": fit.follows_rule,
-            "uneven": recording.uneven,
-            "exact": recording.exact,
-            "resampled": recording.resampled[:, None],
-            "n_neighbours": self.n_neighbours[:, None],
-        }
-        checks = np.empty(self.n_reacted.shape, CHECKS)
-        for name in CHECKS.names or ():
-            checks[name] = values[name]
-        return checks
-
-    def steerable(self, n_kinds: int) -> Array:
-        """(B, N, K) share of the recent reacting steps whose direction each type could take."""
-        return 1 - self._recent(slice(N_GENERAL, N_GENERAL + n_kinds))
-
-    def _recent(self, columns: slice) -> Array:
-        return self.sums[:, :, RECENT, columns] / (self.sums[:, :, RECENT, COUNT, None] + EPS)
 
 
 class Reading:
     """What the steps show if one World is assumed."""
 
     def __init__(self, n_sheep: int, kinds: Array, world: World) -> None:
-        self.world = world
+        self.kinds, self.world, self.n_neighbours = kinds, world, world.neighbours(n_sheep)
         self.responses, self.traits = Responses(n_sheep, kinds, world), Traits(n_sheep, world)
-        self.test = FitTest(self.traits, kinds, world)
+        self.test = FitTest(self.traits, len(kinds), world)
 
-    def add(self, steps: Steps, exact: Array) -> None:
-        for some in chunks(len(steps.reacted), BLOCK):
-            block = steps.cut(some)
-            if block.reacted.any() or block.stood.any():
-                self.responses.add(*self.responses.terms(block))
-                self.traits.add(block, exact & block.complete.all())
-                self.test.add(block, exact)
+    def follow(self, steps: Steps, stops: list[int], exact: Array) -> Iterator[None]:
+        """Take in the steps up to each of B stops, and pause there. `exact` is (B, N)."""
+        shown = (steps.reacted | steps.stood).any(axis=1).tolist()
+        blocks = [
+            [block for block in _blocks(*ends) if any(shown[block.start : block.stop])]
+            for ends in pairwise([0, *stops])
+        ]
+        counts = [*map(len, blocks)]
+        updates = self._updates(
+            steps, [b for some in blocks for b in some], exact.repeat(counts, 0)
+        )
+        for count in counts:
+            for _ in range(count):
+                next(updates)
+            yield
+
+    def _updates(self, steps: Steps, ranges: list[range], exact: Array) -> Iterator[Any]:
+        """Each part does at once what it can for all blocks, and then they take turns."""
+        blocks = steps.in_blocks(ranges)
+        typed = as_types(blocks, self.kinds, self.world)
+        yield from zip(
+            self.responses.follow(blocks, typed),
+            self.traits.follow(blocks, exact & ~blocks.incomplete.any(axis=1, keepdims=True)),
+            self.test.follow(blocks, typed, exact),
+            strict=True,
+        )
+
+
+def _blocks(start: int, stop: int) -> list[range]:
+    return [range(at, min(at + BLOCK, stop)) for at in range(start, stop, BLOCK)]
 
 
 class SheepReader:
     """Follows one run. It may be fed a window at a time or many, with the same result."""
 
     def __init__(self, n_sheep: int, kinds: Array, world: World | None) -> None:
-        self._n_sheep, self._kinds, self._legible = n_sheep, kinds, shows_types(world)
+        self._n_sheep, self._kinds = n_sheep, kinds
         self._reading, self._lengths = Reading(n_sheep, kinds, world or World()), Lengths(n_sheep)
-        self._counts = np.zeros((2, n_sheep), np.int32)  # of reacting steps, and of crowded ones
-        self._start = 2
+        self._counts = np.zeros((2, 1, n_sheep), int)  # of reacting steps, and of crowded ones
+        self._start = 2  # the frame of the next step, which needs one before it
+        # The frame from which each sheep's steps show nothing, as when it is penned.
+        self._out_from = np.full(n_sheep, np.inf if shows_types(world) else 0)
         self._doubt_at, self._patience = FEWEST_UPSETS, FEWEST_UPSETS
 
-    def see(self, past: Past, ends: Array) -> Evidence:
-        """Take in the steps since the last window. `ends` is one past each new one's last frame."""
-        if not self._legible:
-            past = past._replace(free=np.broadcast_to(False, past.free.shape))
-        first = self._start
-        steps = past.steps(first, ends[-1], self._reading.world)
-        recording = Recording(*(each[ends - first - 1] for each in self._lengths.see(steps)))
-        flags = np.stack([steps.reacted, steps.forces[..., 2] != 0], axis=1)
-        counts = self._counts + flags.cumsum(axis=0, dtype=np.int32)[ends - first - 1]
-        self._counts = counts[-1]
+    def see(self, sheep: Array, dogs: Array, ends: Array) -> Evidence:
+        """Take in the steps since the last window, from the run's (T, N) and (T, D) points. `ends`
+        is one past each new window's last frame."""
+        first, last = self._start, ends[-1]
+        self._find_penned(sheep[first - 2 : last], first - 2)
+        steps, latest = self._steps(sheep, dogs, first, last, self._reading.world), ends - first - 1
+        recording = self._lengths.see(steps, latest)
+        flags = np.array([steps.reacted, steps.forces[:, 2] != 0])
+        counts = self._counts + flags.cumsum(axis=1)[:, latest]
+        n_new = counts[0] - np.concatenate([self._counts[0], counts[0, :-1]])
+        self._counts, exact = counts[:, -1:], recording.exact
 
-        states, fits = [], []
-        for end, exact in zip(ends, recording.exact, strict=True):
-            self._reading.add(steps.cut(slice(self._start - first, end - first)), exact)
-            self._start = end
-            if self._reading.test.n_upsets >= self._doubt_at and self._recount(past, exact):
-                steps = past.steps(first, ends[-1], self._reading.world)
-            states.append(self._state())
-            fits.append(self._reading.test.state())
-        metre = self._reading.world.metre
-        return Evidence._make(
-            [*counts.swapaxes(0, 1), *_stack(states), Fit(*_stack(fits)), recording, metre]
-        )
+        states: list[tuple[Any, ...]] = []
+        while len(states) < len(ends):
+            reading, rest = self._reading, slice(len(states), None)
+            if states:  # the neighbour count has changed
+                steps = self._steps(sheep, dogs, self._start, last, reading.world)
+            for _ in reading.follow(steps, (ends[rest] - self._start).tolist(), exact[rest]):
+                self._start = ends[len(states)]
+                if reading.test.n_upsets >= self._doubt_at:
+                    self._recount(sheep, dogs, exact[len(states)])
+                now = self._reading
+                states.append(
+                    (now.n_neighbours, now.responses.sums, now.traits.estimate, now.test.state)
+                )
+                if now is not reading:
+                    break
 
-    def _state(self) -> tuple[Any, ...]:
-        reading = self._reading
-        count, traits = reading.world.neighbours(self._n_sheep), reading.traits
-        return count, reading.responses.sums, traits.estimate(), traits.markers(self._kinds)
+        n_neighbours, sums, estimates, tests = zip(*states, strict=True)
+        estimate = Estimate._make(map(_stack, zip(*estimates, strict=True)))
+        fit = self._fit(estimate, *map(_stack, zip(*tests, strict=True)))
+        found = np.array(n_neighbours), _stack(sums), estimate, fit
+        return Evidence(counts[0], n_new, counts[1], *found, recording, self._reading.world.metre)
 
-    def _recount(self, past: Past, exact: Array) -> bool:
+    def _fit(self, estimate: Estimate, *state: Array) -> Fit:
+        *counts, allowed = state
+        as_fast = np.abs(estimate.speed[..., :1] - self._kinds[:, 3]) <= SLACK
+        return Fit(*[*counts, allowed & as_fast, allowed.any(axis=-1) | estimate.settled])
+
+    def _find_penned(self, sheep: Array, first: int) -> None:
+        inside = self._reading.world.in_pen(sheep)
+        if inside.any():
+            entry = np.where(inside.any(axis=0), first + inside.argmax(axis=0), np.inf)
+            self._out_from = np.minimum(self._out_from, entry)
+
+    def _free(self, sheep: Array, start: int, stop: int) -> Array:
+        return (np.arange(start, stop)[:, None] < self._out_from) & ~np.isnan(sheep[start:stop])
+
+    def _steps(self, sheep: Array, dogs: Array, start: int, stop: int, world: World) -> Steps:
+        """Into these frames."""
+        free = self._free(sheep, start - 1, stop - 1)
+        return read_steps(sheep[start - 2 : stop], dogs[start - 1 : stop - 1], free, world)
+
+    def _recount(self, sheep: Array, dogs: Array, exact: Array) -> None:
         """Go over to another neighbour count, if it mends most of the breaks in the latest steps."""
         start, stop, world = max(self._start - LOOK_BACK, 2), self._start, self._reading.world
         self._patience += self._patience // 2
         self._doubt_at = self._reading.test.n_upsets + self._patience
         if self._n_sheep < 3:
-            return False
-        steps = past.steps(start, stop, world)
-        flock = np.where(past.free[start - 1 : stop], past.sheep[start - 1 : stop], np.nan)
-        present = min(world.neighbours(self._n_sheep), self._n_sheep - 1)
-        for count in sorted(likely_counts(flock, steps, self._kinds, world) - {present}):
-            other = replace(world, n_neighbours=count)
-            old, new = (Reading(self._n_sheep, self._kinds, each) for each in (world, other))
-            old.add(steps, exact)
-            new.add(past.steps(start, stop, other), exact)
-            if 2 * new.test.n_upsets + FEWEST_UPSETS <= old.test.n_upsets:
+            return
+
+        def read(world: World) -> Reading:
+            reading = Reading(self._n_sheep, self._kinds, world)
+            steps = self._steps(sheep, dogs, start, stop, world)
+            next(reading.follow(steps, [stop - start], exact[None]))
+            return reading
+
+        steps = self._steps(sheep, dogs, start, stop, world)
+        flock = np.where(self._free(sheep, start - 1, stop), sheep[start - 1 : stop], np.nan)
+        present = min(self._reading.n_neighbours, self._n_sheep - 1)
+        others = sorted(likely_counts(flock, steps, self._kinds, world) - {present})
+        n_upsets = read(world).test.n_upsets if others else 0
+        for count in others:
+            new = read(replace(world, n_neighbours=count))
+            if 2 * new.test.n_upsets + FEWEST_UPSETS <= n_upsets:
                 self._reading, self._doubt_at = new, new.test.n_upsets + FEWEST_UPSETS
-                return True
-        return False
+                return
 
 
-def _stack(rows: list[Any]) -> list[Array]:
-    return [np.array(column) for column in zip(*rows, strict=True)]
-
-
-def sheep_features(markers: Array, evidence: Evidence, fresh: Array, settings: Settings) -> Array:
-    """A row for each sheep with fresh evidence: its 42 markers, its response markers, those of
-    the flock as a whole, and the sizes of the flock and the window."""
-    window, sheep = np.nonzero(fresh)
-    sums, n_rows = evidence.sums, len(window)
-    flock = response_markers(sums[:, :, POOLED].mean(axis=1)).reshape(len(sums), -1)
-    own = response_markers(sums[window, sheep]).reshape(n_rows, sums[0, 0].size)
-    sizes = np.tile(np.log([markers.shape[1], settings.window]), (n_rows, 1))
-    in_metres = markers[window, sheep] / evidence.metre**LENGTH_POWERS
-    parts = in_metres, own, evidence.trait_markers[window, sheep], flock[window], sizes
-    return np.concatenate(parts, axis=1)
-
-
-def sheep_feature_names(kinds: list[str]) -> list[str]:
-    """Of the columns of `sheep_features`. New ones go last: files of format 1 count on this order."""
-    own = [name for memory in range(len(MEMORIES)) for name in response_names(kinds, memory)]
-    flock = [f"flock {name}" for memory in POOLED for name in response_names(kinds, memory)]
-    return [*MARKER_NAMES, *own, *trait_marker_names(kinds), *flock, "n_sheep", "window"]
+def _stack(states: tuple[Array, ...]) -> Array:
+    """B arrays with the sheep last, as (B, N, ...) with their other axes reversed."""
+    return np.array(states).swapaxes(1, -1)

@@ -5,6 +5,8 @@ sheep heads along their weighted sum F plus noise of a fixed length, so under it
 always lies within that length of the ray along its step. Under other weights it often does not.
 """
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -19,17 +21,27 @@ MOST_MISSING = 0.1  # of the flock; with more, nobody's neighbours are known
 
 
 class Steps(NamedTuple):
-    """T steps of N sheep. `forces`, `length` and `change` are zero where it did not react."""
+    """T steps of N sheep. `forces`, `length` and `change` are zero where it did not react.
 
-    reacted: Array  # it moved twice running, sensing a dog and clear of every wall
-    forces: Array  # (T, N, 4) last heading, C, R and S, turned so that the step points along +x
+    Here, and in all that follows the steps, the sheep are the last axis, along which NumPy is quick.
+    """
+
+    reacted: Array  # (T, N) it moved twice running, sensing a dog and clear of every wall
+    forces: Array  # (T, 4, N) last heading, C, R and S, turned so that the step points along +x
     length: Array  # in metres
     change: Array  # of length from the step before, which is zero in the model
     stood: Array  # it sensed the dog and was free to move, and did not
-    complete: Array  # (T,) no sheep was missing
+    incomplete: Array  # (T,) some sheep was missing
 
-    def cut(self, some: slice) -> "Steps":
-        return Steps(*(values[some] for values in self))
+    def in_blocks(self, blocks: list[range]) -> "Steps":
+        """With a leading axis for these runs of steps. The shorter are filled up with blanks."""
+        width = max(map(len, blocks))
+        places = np.array([[*block, *[-1] * (width - len(block))] for block in blocks])
+        gathered = Steps(*(values.take(places, axis=0) for values in self))
+        if min(map(len, blocks)) < width:
+            for values in gathered:
+                values[places < 0] = 0
+        return gathered
 
 
 def shows_types(world: World | None) -> bool:
@@ -40,19 +52,20 @@ def shows_types(world: World | None) -> bool:
 
 def in_reach(sheep: Array, dogs: Array, world: World) -> Array:
     """Which of (T, N) sheep sense any of (T, D) dogs."""
-    each = [np.abs(sheep - dog[:, None]) < world.sensing_radius for dog in dogs.T]
-    return np.logical_or.reduce(each)
+    return reduce(or_, (np.abs(sheep - dog[:, None]) < world.sensing_radius for dog in dogs.T))
 
 
 def read_steps(sheep: Array, dogs: Array, free: Array, world: World) -> Steps:
     """The steps into the last T of (T + 2, N) frames. `dogs` and `free` hold at each one's start."""
     start, step = sheep[1:-1], sheep[1:] - sheep[:-1]
-    length, missing = np.abs(step), np.isnan(start).mean(axis=1)
-    forces, senses = np.zeros((*start.shape, 4), complex), np.zeros(start.shape, bool)
-    shown = (in_reach(start, dogs, world) & free).any(axis=1) & (missing <= MOST_MISSING)
-    if shown.any():
-        *pulls, senses[shown] = directions(start[shown], dogs[shown], world, ~free[shown])
-        forces[shown, :, 1:] = np.stack(pulls, axis=-1)
+    length, n_missing = np.abs(step), np.isnan(start).sum(axis=1)
+    forces = np.zeros((len(start), 4, start.shape[1]), complex)
+    senses = in_reach(start, dogs, world) & free
+    senses[n_missing / start.shape[1] > MOST_MISSING] = False
+    shown = senses.any(axis=1).nonzero()[0]
+    if len(shown):
+        pulls = directions(start[shown], dogs[shown], world, ~free[shown])
+        forces[shown, 1], forces[shown, 2], forces[shown, 3], senses[shown] = pulls
 
     margin = FENCE_MARGIN * world.separation_radius
     sound = (length > EPS) & world.ground.unhindered(sheep[:-1], sheep[1:], margin)
@@ -60,13 +73,14 @@ def read_steps(sheep: Array, dogs: Array, free: Array, world: World) -> Steps:
     heading = np.sign(np.where(sound, step, 0))
     if world.step_tolerance is not None:
         reacted &= _both_whole(length, heading, world.step_tolerance)
-    forces[..., 0] = heading[:-1]
-    forces *= (heading[1:].conj() * reacted)[..., None]
+    forces[:, 0] = heading[:-1]
+    forces *= (heading[1:].conj() * reacted)[:, None]
     lengths = np.where(reacted, [length[1:], length[1:] - length[:-1]], 0) / world.metre
     walls_known = world.step_tolerance is None  # or else any place may be a corner
     stood = senses & (length[1:] <= EPS) & walls_known
-    stood[stood] = ~world.ground.cornered(start[stood])
-    return Steps(reacted, forces, lengths[0], lengths[1], stood, missing == 0)
+    if stood.any():
+        stood[stood] = ~world.ground.cornered(start[stood])
+    return Steps(reacted, forces, lengths[0], lengths[1], stood, n_missing > 0)
 
 
 def _both_whole(length: Array, heading: Array, tolerance: float) -> Array:
@@ -74,6 +88,21 @@ def _both_whole(length: Array, heading: Array, tolerance: float) -> Array:
     other only if both are whole or, by chance, if both slid along the same line."""
     even = np.abs(length[1:] - length[:-1]) <= tolerance * length[1:]
     return even & (np.abs((heading[1:] * heading[:-1].conj()).imag) > tolerance)
+
+
+class AsTypes(NamedTuple):
+    """Steps as each of K types would have taken them. Each array is (..., K, N)."""
+
+    force: Array  # the summed force
+    misfit: Array
+
+
+def as_types(steps: Steps, kinds: Array, world: World) -> AsTypes:
+    """`kinds` is (K, 4), in the order of TRAITS."""
+    weights = np.empty(kinds.shape)
+    weights[:, 0], weights[:, 1:] = world.inertia, kinds[:, :3]
+    force = (weights @ steps.forces.view(float)).view(complex)
+    return AsTypes(force, misfit(force))
 
 
 def misfit(force: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import team_situation
 from shepherdabm.core.tracks import Tracks
+from shepherdabm.recognition.conduct import Conduct
 from shepherdabm.recognition.network import Classifier
 from shepherdabm.recognition.situations import SituationReader, classify_situations
 
@@ -16,7 +17,7 @@ class TeamSeen(NamedTuple):
 
     situation: Array  # (T,) places in SITUATIONS
     dog: Array  # (T,) the first dog that is in that situation
-    conduct: Array  # (T, C) that dog's
+    conduct: list[Conduct]  # that dog's
     free: Array  # (T, N) sheep that are present and still in play
 
 
@@ -29,11 +30,12 @@ class TeamReader:
 
     def see(self, sheep: Array, dogs: Array) -> TeamSeen:
         """Take in T new frames. The (T + 1, N) and (T + 1, D) points start with the frame before."""
-        each = [reader.see(sheep, dog) for reader, dog in zip(self._readers, dogs.T, strict=True)]
-        codes = np.array([classify_situations(seen, self._classifier) for seen in each])
-        situation = team_situation(codes.T)
-        dog = (codes == situation).argmax(axis=0)
-        conduct = np.array([seen.conduct for seen in each])[dog, np.arange(len(dog))]
-        return TeamSeen(
-            situation, dog, conduct, np.logical_and.reduce([seen.free for seen in each])
-        )
+        each = [reader.see(sheep, dogs[:, dog]) for dog, reader in enumerate(self._readers)]
+        codes = [classify_situations(seen, self._classifier) for seen in each]
+        if len(each) == 1:
+            return TeamSeen(codes[0], np.zeros_like(codes[0]), each[0].conduct, each[0].free)
+        situation = team_situation(np.transpose(codes))
+        first = (codes == situation).argmax(axis=0)
+        conduct = [each[dog].conduct[frame] for frame, dog in enumerate(first.tolist())]
+        free = np.logical_and.reduce([seen.free for seen in each])
+        return TeamSeen(situation, first, conduct, free)

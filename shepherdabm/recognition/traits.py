@@ -11,6 +11,9 @@ The estimate pools all steps since the sheep last changed. A change shows as a r
 no noise could explain, or that are too straight; the estimate then starts again from those steps.
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from shepherdabm.core.arrays import EPS, Array
@@ -21,21 +24,62 @@ from shepherdabm.recognition.steps import SLACK, Steps, misfit
 # The rows and columns of the moments: each force across the step, the instruments, and a one.
 FORCES, INSTRUMENTS, ONE, N_TERMS = slice(0, 4), slice(4, 7), 7, 8
 FREE = slice(1, 4)  # of the forces and their weights: all but inertia, which the World gives
-FIRST_GUESS = KINDS["A7"][:3]
+FIRST_GUESS = np.array(KINDS["A7"][:3])[:, None]
 PRECISION = 2.0  # of the first guess, and of the old estimate after a change
-PRIOR = PRECISION * np.eye(3)
+IDENTITY = np.eye(3)[..., None]
 USUAL_WEIGHT = 4.0  # far above this, the guess says little
 WEAKEST_FORCE = 0.4  # below this, or 4/3 of the noise, the noise decides the step
 MEMORY = 1500  # steps, so that even a change too small to detect is followed in the end
 # Two running sums watch for a change: of steps that no noise explains, and of less noise than
 # there should be. Each is allowed so much a step, and raises its alarm at so much in all.
-TOLERATED = np.array([0.06, -0.75])
-ALARM = np.array([1.8, 5.5])
+TOLERATED = np.array([0.06, -0.75])[:, None, None]
+ALARM = np.array([1.8, 5.5])[:, None]
 TRUST = 0.3  # in the steps that raised an alarm: they were picked for being odd
 FIT_MEMORY = 120  # steps over which the fit is judged
 FEWEST_STEPS = 25
 LARGEST_ERROR = 0.09  # of a weight, or of SMALL_WEIGHT if it is less: it has then been measured
 SMALL_WEIGHT = 0.55
+
+
+class Estimate(NamedTuple):
+    """What is known of each sheep's traits. The shapes are those for one sheep."""
+
+    weights: Array  # (3,) cohesion, separation and dog repulsion
+    information: Array  # (3, 3)
+    covariance: Array  # (3, 3)
+    n_steps: Array  # on which they rest
+    fit: Array  # (3,) fading counts of steps, poor steps and changes
+    speed: Array  # (2,) mean and standard error, in the latest block
+
+    @property
+    def settled(self) -> Array:
+        """It rests on enough steps for its errors to be true."""
+        return self.n_steps >= FEWEST_STEPS
+
+    def measured(self) -> Array:
+        """(2, 4) each trait and its standard error, or NaN where that is too large."""
+        found = np.empty((*self.n_steps.shape, 2, 4))
+        values, errors = found[..., :1, :], found[..., 1:, :]
+        found[..., 0, :3], found[..., 3] = self.weights, self.speed
+        found[..., 1, :3] = np.sqrt(self.covariance.diagonal(axis1=-2, axis2=-1))
+        found[~self.settled, :, :3] = np.nan
+        return np.where(errors < LARGEST_ERROR * np.maximum(values, SMALL_WEIGHT), found, np.nan)
+
+    def markers(self, kinds: Array) -> Array:
+        """(K + 8,) for a classifier: how far the estimate is from each of (K, 4) types, given
+        its errors; the estimate and its errors; and how poor the fit is."""
+        logged = [
+            1 + chi_square(kinds[:, :3] - self.weights[..., None, :], self.information),
+            0.2 + self.weights,
+            self.covariance.diagonal(axis1=-2, axis2=-1),
+            0.01 + self.fit[..., 1:] / (self.fit[..., :1] + 1),
+        ]
+        return np.log(np.concatenate(logged, axis=-1))
+
+
+def chi_square(gaps: Array, information: Array) -> Array:
+    """Of (..., K, 3) gaps from estimates with (..., 3, 3) information."""
+    return np.vecdot(gaps @ information, gaps)
 
 
 class Traits:
@@ -45,120 +89,111 @@ class Traits:
         self.world = world
         self.variance = max(world.noise, SLACK) ** 2 / 2  # of the noise across a step
         self.noisy = world.noise >= SLACK  # or there is no mean square to go by
-        self.weights = np.tile([world.inertia, *FIRST_GUESS], (n_sheep, 1))
-        self.guess = self.weights[:, FREE].copy()
-        self.information = np.tile(PRIOR, (n_sheep, 1, 1))
-        self.covariance = np.linalg.inv(self.information)
+        self.weights, self.guess = (
+            np.full((4, n_sheep), world.inertia, float),
+            np.empty((3, n_sheep)),
+        )
+        self.information, self.covariance = np.empty((2, 3, 3, n_sheep))
         # Sums of products of the terms: since the last change, and since each alarm began to rise.
-        self.moments = np.zeros((n_sheep, N_TERMS, N_TERMS))
-        self.suspect = np.zeros((n_sheep, len(ALARM), N_TERMS, N_TERMS))
-        self.alarm = np.zeros((n_sheep, len(ALARM)))
-        # Fading counts of steps, poor steps and changes.
-        self.fit = np.zeros((3, n_sheep))
-        self.speed = np.zeros((2, n_sheep))  # mean and standard error, in the latest block
+        self.moments = np.empty((N_TERMS, N_TERMS, n_sheep))
+        self.suspect = np.empty((len(ALARM), *self.moments.shape))
+        self.alarm = np.empty((len(ALARM), n_sheep))
+        self.fit, self.speed = np.zeros((3, n_sheep)), np.zeros((2, n_sheep))
+        self.restart(np.arange(n_sheep))
 
     @property
-    def settled(self) -> Array:
-        """(N,) the estimate rests on enough steps for its errors to be true."""
-        return self.moments[:, ONE, ONE] >= FEWEST_STEPS
-
-    def add(self, steps: Steps, tested: Array) -> None:
-        """Take in a few steps. For `tested` sheep the test of fit watches the bound, more keenly."""
-        forces = steps.forces.transpose(1, 0, 2)  # (N, T, 4)
-        expected = forces @ self.weights[..., None]  # F, (N, T, 1)
-        size = np.abs(expected)
-        instruments = (forces[..., FREE] * expected.conj()).imag / (size + EPS)
-        strong = size > max(WEAKEST_FORCE, 4 / 3 * self.world.noise)
-        terms = np.concatenate([forces.imag, instruments, strong], axis=-1) * strong
-        new = terms.mT @ terms
-
-        across = forces.imag[..., FREE]
-        doubt = np.sqrt(np.vecdot(across @ self.covariance, across))
-        surprises = misfit(expected[..., 0]) > self.world.noise + SLACK + 2 * doubt
-        count = steps.reacted.sum(axis=0)
-        signs = [surprises * ~tested[:, None], -(expected[..., 0].imag ** 2) / self.variance]
-        signs = ((np.stack(signs, axis=-1) - TOLERATED) * strong).sum(axis=1) * (1, self.noisy)
-        self.alarm = np.maximum(self.alarm + signs / ALARM, 0)
-        self.suspect = (self.suspect + new[:, None]) * (self.alarm > 0)[..., None, None]
-        self.moments = self.moments * np.exp(count / -MEMORY)[:, None, None] + new
-        changed, alarm = np.nonzero(self.alarm > 1)
-        if len(changed):
-            self.moments[changed] = self.suspect[changed, alarm] * TRUST
-            self.guess[changed] = self.weights[changed, FREE]
-            self.suspect[changed] = self.alarm[changed] = 0
-        # Once there are a few steps the guess only steadies the estimate, and does not pull it.
-        np.copyto(
-            self.guess,
-            self.weights[:, FREE],
-            where=tested[:, None] & (self.moments[:, ONE, ONE:] > 5),
-        )
-        self._solve()
-
-        poor = surprises.T | (np.abs(steps.change) > 0.05 * steps.length)
-        self.fit *= np.exp(count / -FIT_MEMORY)
-        self.fit[:2] += count, poor.sum(axis=0)
-        self.fit[2, changed] += 1
-        divisor = np.maximum(count, 1)
-        mean = steps.length.sum(axis=0) / divisor
-        scatter = np.sqrt(((steps.length - mean * steps.reacted) ** 2).sum(axis=0))
-        np.copyto(self.speed, (mean, scatter / divisor), where=count > 0)
+    def estimate(self) -> Estimate:
+        """With the sheep last. Later blocks leave it as it is."""
+        errors = self.information, self.covariance
+        return Estimate(self.weights[FREE], *errors, self.moments[ONE, ONE], self.fit, self.speed)
 
     def start_from(self, weights: Array) -> None:
-        """Take (N, 3) weights as the first guess, before any steps."""
-        self.weights[:, FREE] = self.guess[:] = weights
+        """Take (3, N) weights as the first guess, before any steps."""
+        self.weights[FREE] = self.guess[:] = weights
 
     def restart(self, sheep: Array) -> None:
         """Forget the steps of some sheep."""
-        self.moments[sheep] = self.suspect[sheep] = self.alarm[sheep] = 0
-        self.weights[sheep, FREE] = self.guess[sheep] = FIRST_GUESS
-        self.information[sheep], self.covariance[sheep] = PRIOR, np.linalg.inv(PRIOR)
+        self.moments[..., sheep] = self.suspect[..., sheep] = self.alarm[..., sheep] = 0
+        self.weights[FREE, sheep] = self.guess[:, sheep] = FIRST_GUESS
+        self.information[..., sheep] = IDENTITY * PRECISION
+        self.covariance[..., sheep] = IDENTITY / PRECISION
 
-    def estimate(self) -> Array:
-        """(N, 2, 4) each trait and its standard error, if the sheep follows the model's rule."""
-        found = np.empty((len(self.weights), 2, 4))
-        found[:, 0, :3], found[:, :, 3] = self.weights[:, FREE], self.speed.T
-        found[:, 1, :3] = np.sqrt(self.covariance.diagonal(axis1=1, axis2=2))
-        found[~self.settled, :, :3] = np.nan
-        return found
+    def follow(self, blocks: Steps, tested: Array) -> Iterator[None]:
+        """Take in B blocks of a few steps, pausing after each. For (B, N) `tested` sheep the test
+        of fit watches the bound, more keenly."""
+        count = blocks.reacted.sum(axis=1)
+        fading, fit_fading = np.exp(count / -MEMORY), np.exp(count / -FIT_MEMORY)
+        uneven, speeds = np.abs(blocks.change) > 0.05 * blocks.length, _speeds(blocks, count)
+        all_terms = np.ones((len(count), N_TERMS, *blocks.reacted.shape[1:]))
+        all_forces = np.ascontiguousarray(blocks.forces.swapaxes(1, 2))
+        all_terms[:, FORCES] = all_forces.imag
+        untested, reacted = ~tested, count > 0
+        weakest = max(WEAKEST_FORCE, 4 / 3 * self.world.noise)
 
-    def distance(self, weights: Array) -> Array:
-        """(N, K) χ² of (K, 3) or (N, K, 3) weights from each sheep's estimate."""
-        gap = weights - self.weights[:, None, FREE]
-        return np.vecdot(gap @ self.information, gap)
+        for at, (forces, terms) in enumerate(zip(all_forces, all_terms, strict=True)):
+            expected = np.add.reduce(forces * self.weights[:, None])  # F, (T, N)
+            size = np.abs(expected)
+            doubt = np.einsum("itn,ijn,jtn->tn", terms[FREE], self.covariance, terms[FREE])
+            surprises = misfit(expected) > self.world.noise + SLACK + 2 * np.sqrt(doubt)
+            terms[INSTRUMENTS] = (forces[FREE] * expected.conj()).imag / (size + EPS)
+            terms *= size > weakest
+            new = np.einsum("itn,jtn->ijn", terms, terms)
+            self.moments = self.moments * fading[at] + new
+            self.fit = self.fit * fit_fading[at]
+            self.fit[0] += count[at]
+            self.fit[1] += np.add.reduce(surprises | uneven[at])
+            self.speed = np.where(reacted[at], speeds[at], self.speed)
 
-    def markers(self, kinds: Array) -> Array:
-        """(N, K + 8) for a classifier: how far the estimate is from each of (K, 4) types, given
-        its errors; the estimate and its errors; and how poor the fit is."""
-        logged = [
-            1 + self.distance(kinds[:, :3]),
-            0.2 + self.weights[:, FREE],
-            self.covariance.diagonal(axis1=1, axis2=2),
-            (0.01 + self.fit[1:] / (self.fit[0] + 1)).T,
-        ]
-        return np.log(np.concatenate(logged, axis=1))
+            signs = np.array([surprises & untested[at], expected.imag**2 / -self.variance])
+            self._watch(np.einsum("atn,tn->an", signs - TOLERATED, terms[ONE]), new)
+            # Once there are a few steps the guess only steadies the estimate, and does not pull it.
+            steady = tested[at] & (self.moments[ONE, ONE] > 5)
+            np.copyto(self.guess, self.weights[FREE], where=steady)
+            self._solve()
+            yield
+
+    def _watch(self, signs: Array, new: Array) -> None:
+        """Add to the alarms. Where one goes off, start again from the steps that raised it."""
+        if not self.noisy:
+            signs[1] = 0
+        self.alarm = np.maximum(self.alarm + signs / ALARM, 0)
+        self.suspect += new
+        self.suspect *= np.sign(self.alarm)[:, None, None]
+        alarm, changed = (self.alarm > 1).nonzero()
+        if len(changed):
+            self.moments[..., changed] = self.suspect[alarm, ..., changed].T * TRUST
+            self.guess[:, changed] = self.weights[FREE, changed]
+            self.suspect[..., changed] = self.alarm[:, changed] = 0
+            self.fit[2, changed] += 1
 
     def _solve(self) -> None:
         """One Gauss-Newton step toward both conditions, each weighed by its precision."""
-        moments, count = self.moments / self.variance, self.moments[:, ONE, ONE:]
-        sums = np.vecdot(moments[:, :ONE, FORCES], self.weights[:, None])  # of e times each term
-        excess = np.vecdot(sums[:, FORCES], self.weights)[:, None] - count  # of the sum of squares
-        slope = 2 * sums[:, FREE]
+        moments, count = self.moments[:ONE] / self.variance, self.moments[ONE, ONE]
+        free = self.weights[FREE]
+        sums = np.einsum("ifn,fn->in", moments[:, FORCES], self.weights)  # of e times each term
+        excess = np.add.reduce(sums[FORCES] * self.weights) - count  # of the sum of squares
+        slope = 2 * sums[FREE]
         weighed = slope * (2 * self.noisy / np.maximum(count, 1))  # each square has variance 1/2
-        prior = PRECISION / np.maximum(self.weights[:, FREE] / USUAL_WEIGHT, 1) ** 4
-        self.information = (
-            moments[:, INSTRUMENTS, INSTRUMENTS] + weighed[..., None] * slope[:, None]
-        )
-        self.information += prior[..., None] * np.eye(3)
-        self.covariance = np.linalg.inv(self.information)
-        pull = (
-            sums[:, INSTRUMENTS] + weighed * excess + (self.weights[:, FREE] - self.guess) * prior
-        )
-        weights = self.weights[:, FREE] - np.vecdot(self.covariance, pull[:, None])
-        self.weights[:, FREE] = np.minimum(np.maximum(weights, 0), TRAIT_RANGE.high)
+        prior = PRECISION / np.square(np.square(np.maximum(free / USUAL_WEIGHT, 1)))
+        self.information = moments[INSTRUMENTS, INSTRUMENTS] + weighed[:, None] * slope
+        self.information += prior * IDENTITY
+        self.covariance = np.linalg.inv(self.information.T).T.copy()
+        pull = sums[INSTRUMENTS] + weighed * excess + (free - self.guess) * prior
+        free = free - np.einsum("ijn,jn->in", self.covariance, pull)
+        self.weights = self.weights.copy()
+        np.minimum(np.maximum(free, 0), TRAIT_RANGE.high, out=self.weights[FREE])
+
+
+def _speeds(blocks: Steps, count: Array) -> Array:
+    """(B, 2, N) the mean length of each block's steps, and its standard error."""
+    divisor = np.maximum(count, 1)
+    mean = blocks.length.sum(axis=1) / divisor
+    scatter = np.sqrt(((blocks.length - mean[:, None] * blocks.reacted) ** 2).sum(axis=1))
+    return np.array([mean, scatter / divisor]).swapaxes(0, 1)
 
 
 def trait_marker_names(kinds: list[str]) -> list[str]:
-    """Of the columns of `Traits.markers`."""
+    """Of the columns of `Estimate.markers`."""
     distances, weights = [f"distance from {kind}" for kind in kinds], TRAITS[:3]
     return [
         *distances,
@@ -167,9 +202,3 @@ def trait_marker_names(kinds: list[str]) -> list[str]:
         "poor steps",
         "changes",
     ]
-
-
-def measured(estimates: Array) -> Array:
-    """(..., 2, 4) estimates, with NaN for each that is too uncertain."""
-    values, errors = estimates[..., :1, :], estimates[..., 1:, :]
-    return np.where(errors < LARGEST_ERROR * np.maximum(values, SMALL_WEIGHT), estimates, np.nan)

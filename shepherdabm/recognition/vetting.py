@@ -3,16 +3,26 @@
 import numpy as np
 
 from shepherdabm.core.arrays import Array
+from shepherdabm.recognition.evidence import Evidence
 from shepherdabm.recognition.recogniser import Recogniser
-from shepherdabm.recognition.sheep import Evidence
 
 SURE_AFTER = 10  # steps within a type's bound, each so many of which make all else e times rarer
+SETTLED = 190  # such steps, after which no answer would move a probability by a millionth
+
+
+def settled(evidence: Evidence, recogniser: Recogniser) -> Array:
+    """(B, N) sheep of which the classifier need not be asked: the steps have long allowed one
+    type, or only its twins too, so `vet` makes the same of any answer."""
+    tenable = evidence.fit.tenable & recogniser.follow_rule
+    n_alike = (tenable @ recogniser.twins * tenable).max(axis=-1)
+    one_type = (n_alike > 0) & (n_alike == tenable.sum(axis=-1))
+    return evidence.recording.exact & (evidence.fit.n_held >= SETTLED) & one_type
 
 
 def vet(probabilities: Array, evidence: Evidence, recogniser: Recogniser) -> Array:
     """The classifier's (B, N, K + 1) probabilities, corrected, and NaN where none can be given."""
     fit, recording, exact = evidence.fit, evidence.recording, evidence.recording.exact
-    plain = np.array([kind not in recogniser.own_rule for kind in recogniser.kinds])
+    plain = recogniser.follow_rule
     tested = exact & (fit.n_held + fit.n_breaks + fit.n_stood > 0)
     tenable = plain & (fit.tenable | ~tested[..., None])
     known = probabilities[..., :-1]
@@ -27,7 +37,7 @@ def vet(probabilities: Array, evidence: Evidence, recogniser: Recogniser) -> Arr
 
     # Types that differ only in separation are equally likely until a step has told them apart.
     tied = tenable & (tested | (evidence.n_crowded == 0))[..., None]
-    alike = twins(np.array(list(recogniser.kinds.values())))
+    alike = recogniser.twins
     shared = (vetted[..., :-1] * tied) @ alike / np.maximum(tied @ alike, 1)
     vetted[..., :-1] = np.where(tied, shared, vetted[..., :-1])
 
@@ -39,9 +49,3 @@ def vet(probabilities: Array, evidence: Evidence, recogniser: Recogniser) -> Arr
     vetted[strange & (fit.n_stood > 0)] = np.eye(len(plain) + 1)[-1]  # it may never have moved
     vetted[~np.where(vetted[..., -1] > 0.5, strange, legible)] = np.nan
     return vetted
-
-
-def twins(kinds: Array) -> Array:
-    """(K, K) ones for types that are the same but for their separation."""
-    others = np.delete(kinds, 1, axis=1)
-    return (others[:, None] == others).all(axis=-1) * 1.0

@@ -14,7 +14,7 @@ from shepherdabm.herding.mix import SheepType
 from shepherdabm.markers import MARKER_NAMES, OwnMarker
 from shepherdabm.observation import Analysis
 from shepherdabm.recognition import Recogniser, load_recogniser
-from shepherdabm.recognition.sheep import FEWEST_STEPS
+from shepherdabm.recognition.evidence import FEWEST_STEPS, Evidence
 
 FIRST_SEED = 1_000_000_000  # of training runs; every accuracy is measured on seeds below it
 MAX_TYPES = 20
@@ -43,6 +43,9 @@ class _Collector(Analysis):
     """Keeps the features in place of classifying them."""
 
     rows: list[Array]
+
+    def is_settled(self, evidence: Evidence) -> Array:
+        return np.array(False)
 
     def classify(self, features: Array) -> Array:
         self.rows.append(features)

@@ -83,7 +83,7 @@ def _measure(model: ShepherdModel) -> dict[str, float]:
 def _marker_means(model: ShepherdModel) -> dict[str, float]:
     if not (model.markers and model.observed):
         return {}
-    values = model.observer.analysis.findings.own_markers.reshape(-1, len(model.markers))
+    values = model.observer.analysis.own_markers.reshape(-1, len(model.markers))
     means = divide(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))
     return dict(zip(marker_columns(model.markers), means.tolist(), strict=True))
 

@@ -76,7 +76,7 @@ def rows(plan: Plan, window: int = 20, overlap: float = 0.75) -> dict[str, Datas
 
 
 def _rows(run: Run, report: Report) -> dict[str, Dataset]:
-    markers, flocks = report.findings.markers, report.scenarios
+    markers, flocks = report.frame_markers, report.scenarios
     vectors, n_windows = flock_vectors(markers), len(markers)
     mixed = flocks["mixed"].astype(object).map(str)
     tasks = {

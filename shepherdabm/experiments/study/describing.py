@@ -21,7 +21,7 @@ def footprints(plan: Plan) -> Tables:
     """Do the sheep of one S1 run differ in each marker, and each sheep's markers from one another?"""
     run = runs(plan)[0]
     report = observe(run.tracks)
-    markers = report.findings.markers
+    markers = report.frame_markers
     low, high = np.fmin.reduce(markers, axis=(0, 1)), np.fmax.reduce(markers, axis=(0, 1))
     scaled = divide(markers - low, high - low)  # or their units alone would tell them apart
     by_marker = [

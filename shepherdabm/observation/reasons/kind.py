@@ -5,8 +5,8 @@ import numpy as np
 from shepherdabm.core.checks import count
 from shepherdabm.core.kinds import KINDS, UNFAMILIAR, UNKNOWN, describe
 from shepherdabm.observation.moment import Moment
+from shepherdabm.recognition.evidence import FEWEST_STEPS
 from shepherdabm.recognition.fit import STILL
-from shepherdabm.recognition.sheep import FEWEST_STEPS
 from shepherdabm.recognition.steps import MOST_MISSING, shows_types
 
 HABITS = (  # what less, and more, of each weight looks like

@@ -41,7 +41,7 @@ def why_situation(moment: Moment) -> str:
     )
     if frame == 0 or np.isnan(path[frame - 1]) or not findings.free[frame - 1].any():
         return f"T{name[1:]} is {place}, but the frame before does not show both."
-    conduct = Conduct(*findings.conduct[frame].tolist())
+    conduct = findings.conduct[frame]
     sentences = [
         VERDICTS[situation].format(name if situation == UNSEEN else f"T{name[1:]}"),
         f"It is {place}.",

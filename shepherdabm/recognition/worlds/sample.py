@@ -7,7 +7,7 @@ import numpy as np
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.world import World
 from shepherdabm.dynamics.forces import by_rank, directions
-from shepherdabm.recognition.fit import KEPT
+from shepherdabm.recognition.stretches import KEPT
 from shepherdabm.recognition.worlds.bounds import NoWorldError
 from shepherdabm.recognition.worlds.pen import Circle, out_of_play
 from shepherdabm.recognition.worlds.walks import Walk

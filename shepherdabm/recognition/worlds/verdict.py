@@ -4,8 +4,8 @@ import numpy as np
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.world import World
-from shepherdabm.recognition.fit import FitTest
-from shepherdabm.recognition.steps import Steps, misfit
+from shepherdabm.recognition.steps import Steps, as_types, misfit
+from shepherdabm.recognition.stretches import FitTest
 from shepherdabm.recognition.traits import Traits
 from shepherdabm.recognition.worlds.bounds import NoWorldError
 from shepherdabm.recognition.worlds.neighbourhood import Neighbourhood
@@ -27,16 +27,14 @@ def count_fitting(sample: Sample, near: Neighbourhood, world: World) -> tuple[in
     off = misfit(np.vecdot(near.weights[:, None], near.forces))
     rank = (-off).argsort(axis=1).argsort(axis=1)
     kept = sample.taken & (rank >= (FORGIVEN * sample.taken.sum(axis=1, keepdims=True)).round())
-    forces, zeros = (near.forces * kept[..., None]).swapaxes(0, 1), np.zeros(kept.T.shape)
-    steps = Steps(kept.T, forces, zeros, zeros, zeros > 0, np.ones(len(zeros), bool))
-
-    traits, exact = Traits(len(kept), world), np.ones(len(kept), bool)
+    traits, exact = Traits(len(kept), world), np.ones((1, len(kept)), bool)
     inertia = np.median(near.weights[:, 0]) if traits.noisy else near.weights[:, :1]
     scale = (world.inertia + world.noise) / (inertia + 1)
-    traits.start_from(scale * near.weights[:, 1:])
-    traits.add(steps._replace(reacted=sample.taken.T, forces=near.forces.swapaxes(0, 1)), exact)
-    tested, test = traits.settled, FitTest(traits, np.empty((0, 4)), world)
-    test.add(steps, exact)
+    traits.start_from((scale * near.weights[:, 1:]).T)
+    next(traits.follow(_one_block(near.forces, sample.taken), exact))
+    tested, test = traits.estimate.settled, FitTest(traits, 0, world)
+    block = _one_block(near.forces * kept[..., None], kept)
+    next(test.follow(block, as_types(block, np.empty((0, 4)), world), exact))
     fits = tested & (test.n_broken == 0)
 
     cause = "with the best constants found, the model's rule explains the steps of"
@@ -48,3 +46,9 @@ def count_fitting(sample: Sample, near: Neighbourhood, world: World) -> tuple[in
         if len(own) > 1 and not own.any():
             raise NoWorldError(f"{cause} none of the sheep tested in one of the recordings")
     return int(fits.sum()), int(tested.sum())
+
+
+def _one_block(forces: Array, taken: Array) -> Steps:
+    """From (N, T, 4) forces and (N, T) steps."""
+    zeros, forces = np.zeros((1, *taken.T.shape)), np.ascontiguousarray(forces.transpose(1, 2, 0))
+    return Steps(taken.T[None], forces[None], zeros, zeros, zeros > 0, zeros[..., 0] > 0)

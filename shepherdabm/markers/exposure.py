@@ -1,4 +1,4 @@
-"""A sheep's place in the flock: M7 to M10 and M17 to M20."""
+"""A sheep's place in the flock, as seen from the dog: M7 to M10."""
 
 from math import ceil, sqrt
 
@@ -21,39 +21,37 @@ from shepherdabm.markers.windows import Values, Windows
 WEDGE = 96  # sheep whose lines of sight are checked together in a large flock
 
 
-def exposure(windows: Windows, body_radius: float) -> Values:
-    """Situation awareness and predation risk, each sheep's with its nearest dog. Windows that
-    overlap share each frame's work."""
-    n_sheep, found = windows.n_sheep, np.empty((4, windows.size))
-    for dog in set(windows.nearest_dog[windows.place < n_sheep].tolist()):
-        from_dog = windows.frames - windows.frames[:, n_sheep + 1 + dog, None]
-        sheep, centre = from_dog[:, :n_sheep], from_dog[:, n_sheep, None]
-        awareness, risk = np.zeros((2, *from_dog.shape))
-        awareness[:, :n_sheep] = _situation_awareness(sheep, centre, body_radius + EPS)
-        risk[:, :n_sheep] = _predation_risk(sheep, body_radius + EPS)
-        values = *mean_and_variance(windows.cut(awareness)), *mean_and_variance(windows.cut(risk))
-        np.copyto(found, values, where=windows.nearest_dog == dog)
-    return dict(zip((7, 8, 9, 10), found, strict=True))
+class Exposures:
+    """Situation awareness and predation risk in (T, N) and (T, D) points. Windows that overlap
+    share each frame's work."""
 
+    def __init__(self, sheep: Array, dogs: Array, body_radius: float) -> None:
+        self._sheep, self._dogs, self._radius = sheep, dogs, body_radius + EPS
+        self._by_dog: dict[int, Array] = {}
 
-def distances(windows: Windows) -> Values:
-    """Distance to partners, over all frames and partners."""
-    per_pair = np.empty((4, 2, windows.pairs.shape[1]))  # the same for both ends
-    for some in chunks(windows.pairs.shape[1], CACHE // 2 // len(windows.position)):
-        i, j = windows.pairs[:, some]
-        apart = np.abs(windows.position.take(i, axis=1) - windows.position.take(j, axis=1))
-        summary = *mean_and_variance(apart), apart.max(axis=0), apart.min(axis=0)
-        per_pair[:, :, some] = np.array(summary)[:, None]
-    mean, variance, furthest, nearest = per_pair.reshape(4, -1)
+    def over(self, windows: Windows) -> Values:
+        """Each sheep's, with its nearest dog."""
+        if not windows.n_dogs:
+            return {}
+        found = np.empty((4, windows.size))
+        for dog in set(windows.nearest_dog[windows.place < windows.n_sheep].tolist()):
+            awareness, risk = map(windows.cut, self._in_frames(dog))
+            values = *mean_and_variance(awareness), *mean_and_variance(risk)
+            np.copyto(found, values, where=windows.nearest_dog == dog)
+        return dict(zip((7, 8, 9, 10), found, strict=True))
 
-    owner = windows.pairs.ravel()
-    share = divide(1.0, np.bincount(owner, minlength=windows.size))
-    m: Values = {17: np.bincount(owner, mean, windows.size) * share}
-    m[18] = np.bincount(owner, variance + (mean - m[17][owner]) ** 2, windows.size) * share
-    m[19], m[20] = np.full((2, windows.size), np.nan)
-    np.fmax.at(m[19], owner, furthest)
-    np.fmin.at(m[20], owner, nearest)
-    return m
+    def _in_frames(self, dog: int) -> Array:
+        """(2, T, N + 1 + D), which are zero for the centre and the dogs."""
+        if dog not in self._by_dog:
+            (n_frames, n_sheep), from_dog = (
+                self._sheep.shape,
+                self._sheep - self._dogs[:, dog, None],
+            )
+            centre = from_dog.sum(axis=1, keepdims=True) / n_sheep
+            found = self._by_dog[dog] = np.zeros((2, n_frames, n_sheep + 1 + self._dogs.shape[1]))
+            found[0, :, :n_sheep] = _situation_awareness(from_dog, centre, self._radius)
+            found[1, :, :n_sheep] = _predation_risk(from_dog, self._radius)
+        return self._by_dog[dog]
 
 
 def _situation_awareness(sheep: Array, centre: Array, radius: float) -> Array:
@@ -125,4 +123,4 @@ def _in_the_way(sheep: Array, others: Array, radius: float) -> Array:
 
 def _count(flags: Array) -> Array:
     """Sum (..., k, n) flags over k."""
-    return np.einsum("...kn->...n", flags.astype(np.int16))
+    return np.einsum("...kn->...n", flags.view(np.uint8), dtype=np.min_scalar_type(flags.shape[-2]))
