@@ -158,6 +158,7 @@ def test_a_new_window_observes_a_recording_again():
 
 def test_typing_at_human_speed(open_page):
     page = open_page()
+    user.pause(page)
     box, mix = page.get_by_label("Or your own mix"), "scout:1, nomad:x"
     box.press_sequentially(mix[:9], delay=120)
     page.locator(FIELD).evaluate("() => document.querySelector('[title^=\"Start this\"]').click()")

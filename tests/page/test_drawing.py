@@ -7,8 +7,6 @@ from shepherdabm import Layout, repeat_run
 from shepherdabm.core.geojson import to_geojson
 from shepherdabm.core.layouts import as_layout, box
 
-expect.set_options(timeout=90_000)
-
 
 def stroke(page, start, end):
     page.mouse.move(*user.on_field(page, *start))

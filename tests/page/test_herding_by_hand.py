@@ -7,8 +7,6 @@ from user import FIELD, button
 
 from shepherdabm import repeat_run
 
-expect.set_options(timeout=90_000)
-
 
 def card(page, name):
     return page.locator(".race .run", has=page.get_by_text(name, exact=True))

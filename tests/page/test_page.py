@@ -4,7 +4,7 @@ import psutil
 import pytest
 import user
 from playwright.sync_api import expect
-from user import FIELD, button
+from user import FIELD, button, status
 
 from shepherdabm import load_run, repeat_run, save_run
 
@@ -12,29 +12,6 @@ from shepherdabm import load_run, repeat_run, save_run
 @pytest.fixture
 def page(open_page):
     return open_page()
-
-
-def status(page):
-    return page.get_by_role("status").first
-
-
-def test_the_opening_run_plays_by_itself_to_the_goal(page):
-    expect(page.locator(".situation")).to_have_text("collecting")
-    page.get_by_label("Playing speed").select_option("1000")
-    expect(page.locator(".clock")).to_contain_text("the flock is home", timeout=90_000)
-    expect(page.locator(".situation")).to_have_text("finished")
-    expect(page.locator("b.flock")).to_have_text("dispersed search (S4), mixed")
-    expect(page.locator(".accuracy")).to_contain_text("20 of 20 types now")
-    expect(button(page, "Play")).to_be_visible()
-    expect(page.get_by_label("Change", exact=True)).to_be_disabled()
-
-
-def test_everything_fits_a_laptop_screen(page):
-    for part in (".bench", ".controls", "html"):
-        overflow = "e => Math.max(e.scrollHeight - e.clientHeight, e.scrollWidth - e.clientWidth)"
-        assert page.locator(part).evaluate(overflow) <= 0
-    for part in (FIELD, ".situation", ".player", ".heat"):
-        expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
 def test_a_gate_and_three_dogs(page, tmp_path):
@@ -83,7 +60,7 @@ def test_the_camera(page):
     assert scale() == pytest.approx(following, rel=0.05)
 
 
-def test_colours_and_legend(page):
+def test_colours_legends_and_the_graph(page):
     user.play_to(page, 120, 300)
     user.pause(page)
     expect(page.locator(".legend")).to_contain_text("scout (A1)")
@@ -96,12 +73,12 @@ def test_colours_and_legend(page):
     assert len(pictures) == 4
     expect(page.locator(".legend .ramp")).to_be_visible()
 
-
-def test_the_timelines_key_names_each_situation(page):
     key = page.locator(".player .key")
     for situation in ("approaching", "collecting", "driving", "finished", "idle"):
         expect(key).to_contain_text(situation)
     expect(key).not_to_contain_text("unknown")
+    page.get_by_role("tab", name="Associations").click()
+    page.wait_for_function("document.querySelector('[data-edges]')?.dataset.edges >= 30")
 
 
 def test_stepping_by_button_and_key(page):
@@ -142,6 +119,7 @@ def test_scrubbing_back_shows_what_the_observer_knew_then(page):
 
 def test_the_observer_notices_a_change_and_the_saved_run_repeats(page, tmp_path):
     user.restart(page, lambda: user.choose(page, "Scenario", "all swarm detractor"))
+    expect(status(page)).to_contain_text("these sheep: 20 swarm detractor (A3).")
     user.restart(page, lambda: user.choose(page, "Layout", "open field"))
     user.play_to(page, 170, 300)
     step, run = user.pause(page), page.locator(FIELD).get_attribute("data-run")
@@ -189,7 +167,8 @@ def test_a_type_the_dog_and_eta_change_live(page, tmp_path):
     assert "sheep.csv" in zipfile.ZipFile(tmp_path / "run.zip").namelist()
 
 
-def test_restarting_says_so_and_a_bad_value_keeps_the_run(page, tmp_path):
+def test_restarting_says_so_a_bad_value_keeps_the_run_and_names_stay_text(page, tmp_path):
+    user.pause(page)
     for label, value in [
         ("Flock size", 7),
         ("Seed", 5),
@@ -213,10 +192,12 @@ def test_restarting_says_so_and_a_bad_value_keeps_the_run(page, tmp_path):
     assert saved.tracks.sheep.shape == (step + 1, 7, 2)
     assert (saved.recipe["run_seed"], saved.settings["window"]) == (5, 30)
 
-
-def test_the_association_graph(page):
-    page.get_by_role("tab", name="Associations").click()
-    page.wait_for_function("document.querySelector('[data-edges]')?.dataset.edges >= 30")
+    name = "<img src=x id=planted>{{7*7}}"
+    user.restart(page, lambda: user.enter(page, "Or your own mix", f"{name}(1, 2, 1, 1.2)"))
+    expect(page.locator(".v-select").first).to_contain_text(name)
+    user.enter(page, "Or your own mix", f"{name}:1")
+    expect(status(page)).to_contain_text(name)
+    assert page.locator("#planted").count() == 0
 
 
 def test_a_saved_run_replays_and_a_broken_one_changes_nothing(page, simulate, tmp_path):
@@ -266,17 +247,9 @@ def test_a_recording_replays_once_its_options_are_given(page, tmp_path):
     assert page.locator("#planted").count() == 0
 
 
-def test_names_stay_text(page):
-    name = "<img src=x id=planted>{{7*7}}"
-    user.restart(page, lambda: user.enter(page, "Or your own mix", f"{name}(1, 2, 1, 1.2)"))
-    expect(page.locator(".v-select").first).to_contain_text(name)
-    user.enter(page, "Or your own mix", f"{name}:1")
-    expect(status(page)).to_contain_text(name)
-    assert page.locator("#planted").count() == 0
-
-
 def test_two_browsers_have_a_run_each(open_page):
-    first, second = open_page(), open_page()
+    user.pause(first := open_page())
+    second = open_page()
     user.play_to(second, 5)
     step = user.pause(second)
     user.restart(first, lambda: user.enter(first, "Flock size", 5))

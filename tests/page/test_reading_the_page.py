@@ -5,8 +5,6 @@ import user
 from playwright.sync_api import expect
 from user import FIELD, button
 
-expect.set_options(timeout=60_000)
-
 # Every part whose box sticks out of its card, or out of the sides of the screen
 CLIPPED = """() => [...document.querySelectorAll(
     ".card, header button, .tools button, .player button, .clock, .player .key span, nav button"
@@ -15,6 +13,7 @@ CLIPPED = """() => [...document.querySelectorAll(
     const card = (part.closest(".card") ?? part).getBoundingClientRect();
     return box.width && (box.right > Math.min(card.right, innerWidth) + 1 || box.bottom > card.bottom + 1);
 }).map(part => part.textContent.slice(0, 30))"""
+OVERFLOW = "e => Math.max(e.scrollHeight - e.clientHeight, e.scrollWidth - e.clientWidth)"
 
 
 def scale(page):
@@ -45,9 +44,17 @@ def test_a_tablet_shows_everything_and_pinches(open_page):
     assert user.places(page)[3] == pytest.approx([x, y], abs=3)
 
 
-def test_a_low_screen_scrolls_the_markers_under_the_ids(open_page):
-    page = open_page(viewport={"width": 1366, "height": 641})
+def test_a_laptop_and_a_projector_show_everything_and_scroll_only_the_markers(open_page):
+    page = open_page()
     user.pause(page)
+    expect(page.locator(".heat")).to_be_in_viewport(ratio=1)
+    for width, height in [(1366, 768), (1280, 650)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function(f"innerWidth == {width}")
+        for part in (".bench", ".controls", "html"):
+            assert page.locator(part).evaluate(OVERFLOW) <= 0
+        for part in (FIELD, ".situation", ".player"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=1)
     assert page.locator(".heat").bounding_box()["height"] >= 42 * 10
     page.locator(".map").evaluate("map => map.scrollTop = 1000")
     expect(page.locator(".map .head")).to_be_in_viewport(ratio=1)
@@ -61,7 +68,7 @@ def test_a_low_screen_scrolls_the_markers_under_the_ids(open_page):
     expect(button(page, "Back")).to_have_css("outline-style", "none")
 
 
-def test_following_loses_no_sheep_and_the_end_is_announced(open_page):
+def test_the_opening_run_plays_to_the_goal_and_the_camera_loses_no_sheep(open_page):
     page = open_page()
     page.locator(FIELD).evaluate("""canvas => {
         const legend = document.querySelector(".legend");
@@ -74,9 +81,17 @@ def test_following_loses_no_sheep_and_the_end_is_announced(open_page):
     }""")
     expect(page.locator(".penned")).to_have_text("0 of 20 penned")
     expect(page.locator(".ending")).to_be_hidden()
+    expect(page.locator(".situation")).to_have_text("collecting")
     page.get_by_label("Playing speed").select_option("1000")
     expect(page.locator(".ending")).to_contain_text("The flock is home after", timeout=180_000)
     expect(page.locator(".penned")).to_have_text("20 of 20 penned")
+    expect(page.locator(".clock")).to_contain_text("the flock is home")
+    expect(page.locator(".situation")).to_have_text("finished")
+    expect(page.locator("b.flock")).to_have_text("dispersed search (S4), mixed")
+    expect(page.locator(".accuracy")).to_contain_text("20 of 20 types now")
+    expect(button(page, "Play")).to_be_visible()
+    expect(page.get_by_label("Change", exact=True)).to_be_disabled()
+    expect(page.locator(".controls")).to_contain_text("press Reset to change")
     page.keyboard.press("Home")
     expect(page.locator(".ending")).to_be_hidden()
     assert page.evaluate("looks") > 5 and page.evaluate("lost") == 0

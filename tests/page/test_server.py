@@ -70,7 +70,11 @@ def test_only_its_own_origin_can_drive_it(server, origin, answered):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it makes links and sends signals")
-@pytest.mark.parametrize("site", ["", "lib/python3/site-packages"], ids=["target", "prefix"])
+@pytest.mark.parametrize(
+    "site",
+    ["", pytest.param("lib/python3/site-packages", marks=pytest.mark.slow)],
+    ids=["target", "prefix"],
+)
 def test_it_is_served_from_an_odd_folder_and_stops_on_ctrl_c(browser, tmp_path, site):
     root, installed = tmp_path / "Smith, J; é 100% [1] #2", solara_assets().parents[2]
     for package in ("solara-assets", *WIDGET_PACKAGES):
