@@ -18,6 +18,10 @@ EPS = 1e-9  # lengths and angles this close are equal, so that rounding flips no
 TINY = 1e-300  # guards a division whose result is then unused or zero
 CACHE = 1 << 16  # elements in a working array that still fits the processor's cache
 
+# glibc gives large arrays back to the system as they are freed, and the next ones must then be paged
+# in afresh, which can take a quarter of the time. It stops once it has seen one this large freed.
+np.empty(16 * 2**20, np.uint8)
+
 
 def to_complex(xy: Any) -> Array:
     """(..., 2) coordinates as (...) points."""

@@ -3,7 +3,6 @@
 from math import ceil, sqrt
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from shepherdabm.core.arrays import (
     CACHE,
@@ -15,10 +14,10 @@ from shepherdabm.core.arrays import (
     to_xy,
     wrap,
 )
-from shepherdabm.dynamics.neighbours import TREE_FROM
 from shepherdabm.markers.windows import Values, Windows
 
-WEDGE = 96  # sheep whose lines of sight are checked together in a large flock
+WEDGE = 64  # sheep whose lines of sight are checked together in a large flock
+WEDGES_FROM = 200  # sheep; in a smaller flock it is quicker to check every pair
 
 
 class Exposures:
@@ -49,20 +48,21 @@ class Exposures:
             )
             centre = from_dog.sum(axis=1, keepdims=True) / n_sheep
             found = self._by_dog[dog] = np.zeros((2, n_frames, n_sheep + 1 + self._dogs.shape[1]))
-            found[0, :, :n_sheep] = _situation_awareness(from_dog, centre, self._radius)
-            found[1, :, :n_sheep] = _predation_risk(from_dog, self._radius)
+            blockers, crowd = _blockers_and_crowds(from_dog, self._radius)
+            found[0, :, :n_sheep] = _situation_awareness(from_dog, centre, blockers)
+            found[1, :, :n_sheep] = _predation_risk(from_dog, crowd)
         return self._by_dog[dog]
 
 
-def _situation_awareness(sheep: Array, centre: Array, radius: float) -> Array:
+def _situation_awareness(sheep: Array, centre: Array, blockers: Array) -> Array:
     """For (T, N) sheep and a (T, 1) centre, all measured from the dog."""
     to_centre, centre_to_dog = np.abs(sheep - centre), np.abs(centre)
     divisor = to_centre * centre_to_dog * (np.minimum(to_centre, centre_to_dog) > EPS)
-    obstruction = _blockers(sheep, radius) * np.abs(sheep) ** 2
+    obstruction = blockers * np.abs(sheep) ** 2
     return divide(divisor, divisor + obstruction, otherwise=1)
 
 
-def _predation_risk(sheep: Array, radius: float) -> Array:
+def _predation_risk(sheep: Array, crowd: Array) -> Array:
     n_sheep = sheep.shape[1]
     n_bins = ceil(sqrt(n_sheep))
     distance = np.abs(sheep)
@@ -70,57 +70,51 @@ def _predation_risk(sheep: Array, radius: float) -> Array:
     depth = beyond_nearest.max(axis=1, keepdims=True)
     bins = beyond_nearest * (n_bins / np.where(depth > EPS, depth, np.inf))
     order = np.maximum(np.ceil(bins - EPS), 1)  # O
-    return n_sheep / (order * _crowd(sheep, radius))
+    return n_sheep / (order * crowd)
 
 
-def _crowd(sheep: Array, radius: float) -> Array:
-    """Ω + 1: the sheep within `radius` of each, itself included."""
+def _blockers_and_crowds(sheep: Array, radius: float) -> Array:
+    """(2, T, N). Θ: how many others stand between each sheep and the dog, which is at the origin.
+    And Ω + 1: the sheep within `radius` of each, itself included."""
     n_frames, n_sheep = sheep.shape
-    count = np.empty(sheep.shape)
-    if n_sheep < TREE_FROM:
-        for some in chunks(n_frames, CACHE // 2 // n_sheep**2):
-            count[some] = _count(np.abs(sheep[some, :, None] - sheep[some, None]) <= radius)
-    else:
-        for frame, points in enumerate(to_xy(sheep)):
-            tree = KDTree(points, balanced_tree=False, compact_nodes=False)
-            pairs = tree.query_pairs(radius, output_type="ndarray")
-            count[frame] = 1 + np.bincount(pairs.ravel(), minlength=n_sheep)
-    return count
-
-
-def _blockers(sheep: Array, radius: float) -> Array:
-    """Θ: how many others stand between each sheep and the dog, which is at the origin."""
-    n_frames, n_sheep = sheep.shape
-    count = np.empty(sheep.shape)
-    if n_sheep < TREE_FROM:
-        for some in chunks(n_frames, CACHE // 2 // n_sheep**2):
-            count[some] = _in_the_way(sheep[some], sheep[some], radius)
-        return count
-    # Seen from the dog, a sheep hides only a narrow angle, so few can block any one wedge.
-    for points, counts in zip(sheep, count, strict=True):
-        bearing = np.angle(points)
-        hidden = np.arcsin(radius / np.maximum(np.abs(points), radius))
+    counts = np.empty((2, *sheep.shape))
+    if n_sheep < WEDGES_FROM:
+        for some in chunks(n_frames, CACHE // 4 // n_sheep**2):
+            counts[:, some] = _count_about(sheep[some], sheep[some], radius)
+        return counts
+    # Seen from the dog, a sheep covers only a narrow angle, so few can matter to any one wedge.
+    for frame, points in enumerate(sheep):
+        bearing, distance = np.angle(points), np.abs(points)
+        covered = np.where(
+            distance > radius, np.arcsin(radius / np.maximum(distance, radius)), np.pi
+        )
         order = np.argsort(bearing)
         for some in chunks(n_sheep, WEDGE):
             wedge = order[some]
             left, right = bearing[wedge[0]], bearing[wedge[-1]]
             outside = np.abs(wrap(bearing - (left + right) / 2)) - (right - left) / 2
-            counts[wedge] = _in_the_way(points[wedge], points[outside <= hidden + EPS], radius)
-    return count
+            others = points[outside <= covered + EPS]
+            counts[:, frame, wedge] = _count_about(points[wedge], others, radius)
+    return counts
 
 
-def _in_the_way(sheep: Array, others: Array, radius: float) -> Array:
-    """For each of (..., n) sheep, how many of (..., k) others are on its line to the origin."""
-    sight = np.sign(sheep)
-    others_xy = to_xy(others)
-    along = others_xy @ to_xy(sight).mT  # (..., k, n)
-    across = others_xy @ to_xy(1j * sight).mT
-    blocks = np.abs(across, out=across) <= radius
-    blocks &= along > EPS
-    blocks &= along < np.abs(sheep)[..., None, :] - EPS
-    return _count(blocks)
+def _count_about(sheep: Array, others: Array, radius: float) -> tuple[Array, Array]:
+    """For each of (..., n) sheep: how many of (..., k) others block it, and how many crowd it."""
+    distance = np.abs(sheep)
+    sight = np.sign(sheep) + (distance == 0)
+    places = np.ones((*others.shape, 3))
+    places[..., :2] = to_xy(others)
+    # Each other's place from each sheep, (..., k, n): along its line from the dog, and across it.
+    along = places @ np.stack([sight.real, sight.imag, -distance], axis=-2)
+    across = places[..., :2] @ np.stack([-sight.imag, sight.real], axis=-2)
+    squares = np.square(across, out=across)
+    blocks = squares <= radius**2
+    blocks &= along < -EPS
+    blocks &= along > (EPS - distance)[..., None, :]
+    squares += np.square(along, out=along)
+    return _count(blocks), _count(squares <= radius**2)
 
 
 def _count(flags: Array) -> Array:
     """Sum (..., k, n) flags over k."""
-    return np.einsum("...kn->...n", flags.view(np.uint8), dtype=np.min_scalar_type(flags.shape[-2]))
+    return np.add.reduce(flags.view(np.uint8), axis=-2, dtype=np.min_scalar_type(flags.shape[-2]))

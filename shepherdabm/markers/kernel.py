@@ -18,6 +18,7 @@ from shepherdabm.markers.transfer import transfer
 from shepherdabm.markers.windows import Windows
 
 POSITIONS_PER_PASS = 8000  # enough to spread NumPy's overhead, and few enough to stay in cache
+POSITIONS_SHARED = 300_000  # in the windows that share the work on their frames
 TIME_POWERS = np.array([marker.time_power for marker in MARKERS])
 NEEDS_MOTION = np.isin([marker.number for marker in MARKERS], [5, 6, 14, 15, 16, *range(21, 43)])
 
@@ -65,9 +66,11 @@ def sliding_markers(
     length, n_sheep = settings.window, sheep.shape[1]
     which = np.arange(settings.n_windows(len(sheep))) if which is None else which
     markers = np.full((len(which), n_sheep, len(MARKERS)), np.nan)
-    for batch in chunks(len(which), max(POSITIONS_PER_PASS // (n_sheep * length), 8)):
+    for batch in chunks(len(which), POSITIONS_SHARED // (n_sheep * length)):
         frames = which[batch, None] * settings.stride + np.arange(length)  # (B, W)
-        absent = np.hstack([np.isnan(points[frames]).any(axis=1) for points in (sheep, dogs)])
+        used = np.unique(frames)
+        missing = np.isnan(np.hstack([sheep[used], dogs[used]]))
+        absent = missing[used.searchsorted(frames.T)].any(axis=0)
         # Windows that lack the same animals go through together, without those animals.
         for some in stretches(absent):
             present, dogs_there = ~absent[some.start, :n_sheep], ~absent[some.start, n_sheep:]

@@ -6,13 +6,16 @@ sheep and D dogs have S = B (N + 1 + D) bodies. Every series is (time, S), and e
 """
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from shepherdabm.core.arrays import EPS, Array, divide, to_xy, wrap
 
 N_PARTNERS = 20
+TREE_FROM = 400  # sheep; in a smaller flock it is quicker to measure every pair
 
 Values = dict[int, Array]
 
@@ -25,12 +28,12 @@ class Windows:
         self.n_windows, self.n_sheep = len(starts), sheep.shape[1]
         self.n_steps = length - 1  # L
         self.lag_limit = max(1, length // 5)  # K
-        centre = sheep.sum(axis=1, keepdims=True) / self.n_sheep
-        self.frames = np.concatenate([sheep, centre, dogs], axis=1)
-        self.n_dogs, self.width = dogs.shape[1], self.frames.shape[1]
+        self.n_dogs, self.width = dogs.shape[1], self.n_sheep + 1 + dogs.shape[1]
         self.frame_index = starts + np.arange(length)[:, None]  # (W, B)
 
-        self.position = self.cut(self.frames)  # (W, S)
+        flock = sheep.take(self.frame_index, axis=0)
+        bodies = flock, flock.sum(axis=2, keepdims=True) / self.n_sheep, dogs[self.frame_index]
+        self.position = np.concatenate(bodies, axis=2).reshape(length, -1)  # (W, S)
         self.size = self.position.shape[1]
         self.bodies = np.arange(self.size)
         self.window_of, self.place = np.divmod(self.bodies, self.width)
@@ -98,15 +101,32 @@ def _all_pairs(n_sheep: int) -> Array:
 
 def _near_pairs(homes: Array) -> Array:
     """(2, P) pairs in which either sheep is among the other's nearest, ties going by index."""
-    n_sheep = len(homes)
-    # Each sheep finds itself, its partners and one more, which shows whether the last place ties.
-    distance, nearest = KDTree(to_xy(homes)).query(to_xy(homes), N_PARTNERS + 2)
-    for sheep in np.flatnonzero(distance[:, -1] - distance[:, -2] <= EPS):
-        beyond = np.abs(homes - homes[sheep]) - distance[sheep, -2]
-        beyond[sheep] = -np.inf
-        tied = np.abs(beyond) <= EPS
-        in_line = np.concatenate([np.flatnonzero(beyond < -EPS), np.flatnonzero(tied)])
-        nearest[sheep, :-1] = in_line[: N_PARTNERS + 1]
-    own, other = np.arange(n_sheep)[:, None], nearest[:, :-1]
-    codes = np.sort((np.minimum(own, other) * n_sheep + np.maximum(own, other))[own != other])
-    return np.array(np.divmod(codes[np.diff(codes, prepend=-1) > 0], n_sheep))
+    n_sheep, xy = len(homes), to_xy(homes)
+    if n_sheep < TREE_FROM:
+        distance = cdist(xy, xy)
+        last = np.partition(distance, N_PARTNERS)[:, N_PARTNERS]
+        near = distance <= last[:, None] + EPS
+        for sheep in np.flatnonzero(
+            near.view(np.uint8).sum(axis=1, dtype=np.int16) > N_PARTNERS + 1
+        ):
+            near[sheep] = False
+            near[sheep, _break_tie(homes, sheep, last[sheep])] = True
+        codes = np.flatnonzero(np.triu(near | near.T, 1))
+    else:
+        # Each finds itself, its partners and one more, which shows whether the last place ties.
+        distance, nearest = KDTree(xy).query(xy, N_PARTNERS + 2)
+        for sheep in np.flatnonzero(distance[:, -1] - distance[:, -2] <= EPS):
+            nearest[sheep, :-1] = _break_tie(homes, sheep, distance[sheep, -2])
+        own, other = np.arange(n_sheep)[:, None], nearest[:, :-1]
+        codes = np.sort((np.minimum(own, other) * n_sheep + np.maximum(own, other))[own != other])
+        codes = codes[np.diff(codes, prepend=-1) > 0]
+    first = codes // n_sheep
+    return np.array([first, codes - first * n_sheep])
+
+
+def _break_tie(homes: Array, sheep: Any, last: float) -> Array:
+    """A sheep and its partners, where several are at the `last` one's distance."""
+    beyond = np.abs(homes - homes[sheep]) - last
+    beyond[sheep] = -np.inf
+    in_line = np.flatnonzero(beyond < -EPS), np.flatnonzero(np.abs(beyond) <= EPS)
+    return np.concatenate(in_line)[: N_PARTNERS + 1]

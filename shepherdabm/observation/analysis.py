@@ -102,7 +102,7 @@ class Analysis:
     def passes(self, sheep: Array, dogs: Array) -> Iterator[int]:
         """`update`, and work out everything, giving the number of new frames after each pass."""
         done, self.sheep, self.dogs = self.n_frames, sheep, dogs
-        for new in chunks(len(sheep) - done, self._pass):
+        for new in chunks(len(sheep) - done, 4 * self._pass):
             stop = done + new.stop
             first, last = map(self.settings.n_windows, (done + new.start, stop))
             self._measures.measure_own(sheep[:stop], dogs[:stop])

@@ -55,8 +55,12 @@ class FitTest:
         stood = (blocks.stood & idle).sum(axis=1)
         jolted = (tested & (np.abs(blocks.change) > SLACK)).any(axis=1)  # its speed was changed
 
+        has_type = self.allowed.any(axis=0)
         for at, any_jolted in enumerate(jolted.any(axis=1).tolist()):
-            self.across[sheep, ((self.n_held + number[at]) % KEPT + 1) * tested[at]] = across[at]
+            # A stretch that has long fitted a type ends when that stops, so it needs no ring.
+            if np.count_nonzero(self.n_held * has_type < WITNESS):
+                places = ((self.n_held + number[at]) % KEPT + 1) * tested[at]
+                self.across[sheep, places] = across[at]
             self.n_held, self.n_crowded = self.n_held + count[at], self.n_crowded + crowded[at]
             self.n_breaks = self.n_breaks * fading[at]
             self.n_stood = self.n_stood * idle[at, 0] + stood[at]

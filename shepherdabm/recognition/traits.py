@@ -177,7 +177,7 @@ class Traits:
         prior = PRECISION / np.square(np.square(np.maximum(free / USUAL_WEIGHT, 1)))
         self.information = moments[INSTRUMENTS, INSTRUMENTS] + weighed[:, None] * slope
         self.information += prior * IDENTITY
-        self.covariance = np.linalg.inv(self.information.T).T.copy()
+        self.covariance = np.linalg.inv(self.information.T).T
         pull = sums[INSTRUMENTS] + weighed * excess + (free - self.guess) * prior
         free = free - np.einsum("ijn,jn->in", self.covariance, pull)
         self.weights = self.weights.copy()

@@ -7,7 +7,7 @@ from shepherdabm.recognition.evidence import Evidence
 from shepherdabm.recognition.recogniser import Recogniser
 
 SURE_AFTER = 10  # steps within a type's bound, each so many of which make all else e times rarer
-SETTLED = 190  # such steps, after which no answer would move a probability by a millionth
+SETTLED = 120  # such steps, after which no answer could move a probability by a thousandth
 
 
 def settled(evidence: Evidence, recogniser: Recogniser) -> Array:
