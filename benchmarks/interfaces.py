@@ -1,6 +1,6 @@
 """Milliseconds an observed step, by flock, window and interface.
 
-Usage: python benchmarks/doors.py [RECORDING ...]
+Usage: python benchmarks/interfaces.py [RECORDING ...]
 """
 
 import io

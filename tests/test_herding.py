@@ -135,7 +135,7 @@ def test_a_seed_fixes_the_run_whether_or_not_it_is_observed(simulate):
     watched = ShepherdModel(run_seed=1)
     for _ in range(200):
         watched.step()
-        watched.observer.labels()
+        assert watched.observer.labels().kinds and watched.observer.labels().situation
     assert_array_equal(watched.tracks.sheep, simulate(200, observed=False).tracks.sheep)
     assert not np.array_equal(watched.tracks.sheep, simulate(200, run_seed=2).tracks.sheep)
 

@@ -141,9 +141,10 @@ def test_time_warping_against_the_plain_recurrence(length, band):
     assert_allclose(time_warp(a, b, band), total[-1, -1])
 
 
+@pytest.mark.parametrize("side", [8, 20])
 @pytest.mark.parametrize("dog", [-40 + 3j, 25 + 25j, 90 + 25j])
-def test_a_large_flock_against_the_plain_definitions(dog):
-    points = scene(1, n_sheep=400, n_frames=6, size=50)
+def test_a_large_flock_against_the_plain_definitions(dog, side):
+    points = scene(1, n_sheep=side**2, n_frames=6, size=50)
     points[:, -1] = dog
     sheep, found = points[:, :-1] - dog, markers_of(points)
     seen_from = sheep[:, None, :] / np.sign(sheep)[:, :, None]
@@ -154,8 +155,8 @@ def test_a_large_flock_against_the_plain_definitions(dog):
     assert_allclose(m(found, 7), awareness.mean(0))
 
     apart, far = np.abs(sheep[:, :, None] - sheep[:, None]), np.abs(sheep)
-    order = np.ceil(20 * (far - far.min(1)[:, None]) / np.ptp(far, axis=1)[:, None] - 1e-9)
-    assert_allclose(m(found, 9), (400 / order.clip(1) / (apart <= 2).sum(-1)).mean(0))
+    order = np.ceil(side * (far - far.min(1)[:, None]) / np.ptp(far, axis=1)[:, None] - 1e-9)
+    assert_allclose(m(found, 9), (side**2 / order.clip(1) / (apart <= 2).sum(-1)).mean(0))
 
     homes = sheep.mean(0)
     place = rankdata(np.abs(homes[:, None] - homes), axis=1)

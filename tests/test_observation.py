@@ -7,7 +7,9 @@ import pytest
 from shepherdabm import InputError, ShepherdModel, Tracks, World, observe
 from shepherdabm.core.arrays import to_xy
 from shepherdabm.core.settings import Settings
-from shepherdabm.markers import MARKER_NAMES, window_markers
+from shepherdabm.markers import MARKER_NAMES, sliding_markers, window_markers
+from shepherdabm.observation import Analysis
+from shepherdabm.recognition import TeamReader
 
 
 def assert_same(ours, theirs):
@@ -19,16 +21,60 @@ def assert_same(ours, theirs):
 )
 def test_live_and_recorded_observation_agree(settings):
     model = ShepherdModel(scenario="S5", run_seed=2, max_steps=800, **settings)
+    seen = []
     while model.running:
         model.step()
         if model.tick % 7 != 3:
             labels = model.observer.labels()
+            seen.append((labels.frame, labels.situation, labels.kinds[0], labels.scenario))
         if model.tick == 300:
             model.sheep[0].dog_repulsion = 1.9
     live, recorded = model.observer.report(), observe(model.tracks, **settings)
     for name, table in live.tables.items():
         assert_same(table, recorded.tables[name])
-    assert labels.situation == live.flock["situation"][labels.frame]
+    later = (recorded.at(frame) for frame, *_ in seen)
+    assert seen == [(then.frame, then.situation, then.kinds[0], then.scenario) for then in later]
+
+
+def test_only_what_is_read_is_worked_out_and_only_once(monkeypatch):
+    measured, frames = [], []
+
+    def measure(*given):
+        measured.extend(given[-1].tolist())
+        return sliding_markers(*given)
+
+    def see(self, sheep, dogs, see=TeamReader.see):
+        frames.append(len(sheep) - 1)
+        return see(self, sheep, dogs)
+
+    monkeypatch.setattr("shepherdabm.observation.measures.sliding_markers", measure)
+    monkeypatch.setattr(TeamReader, "see", see)
+    model = ShepherdModel(scenario="S2", run_seed=1, n_sheep=8)
+    for _ in range(899):
+        model.step()
+    assert "unknown" not in model.observer.labels().kinds
+    assert 0 < len(measured) < 120
+    assert frames == []
+    assert len(model.observer.report().tables["markers"]) == 8 * 177
+    assert (sorted(measured), sum(frames)) == (list(range(177)), 900)
+
+
+def test_a_settled_sheep_gets_the_answer_that_the_classifier_would_give(simulate, monkeypatch):
+    model = simulate(700, scenario="A1:3, A5:3, A7:3, odd(2.5, 1, 2.5, 1):1", n_sheep=10)
+    spared = []
+
+    def is_settled(self, evidence, is_settled=Analysis.is_settled):
+        spared.append(is_settled(self, evidence)[-1])
+        return np.array(False)
+
+    usual = model.observer.report()
+    monkeypatch.setattr(Analysis, "is_settled", is_settled)
+    asking = observe(model.tracks)
+    assert spared[-1].tolist() == [kind != "odd" for kind in model.truth.birth_kinds]
+    np.testing.assert_array_equal(usual.kinds, asking.kinds)
+    np.testing.assert_allclose(
+        usual.findings.probabilities, asking.findings.probabilities, atol=1e-3
+    )
 
 
 def test_no_row_depends_on_a_later_frame(herded):

@@ -180,7 +180,7 @@ def test_a_marker_that_fails_once_leaves_the_observer_whole(model):
     for _ in range(50):
         live.step()
     with pytest.raises(InputError, match="busy"):
-        live.observer.labels()
+        assert live.observer.labels().markers.size
     live.run_model()
     for name, table in model.observer.report().tables.items():
         pd.testing.assert_frame_equal(live.observer.report().tables[name], table)

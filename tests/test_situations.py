@@ -202,6 +202,11 @@ def test_sheep_that_run_beyond_its_reach_count_against_a_lone_dog():
     assert share(rests, rests + 50) == share(runs + 50, runs) == 1
     assert share(rests, runs, dogs=np.column_stack([dog, runs - 10j])) == 1
 
+    sheep = np.column_stack([CREEPING, rests, runs])
+    live = SituationReader(tracks_of(sheep, dog, world=OPEN), 2)
+    plain = [live.see(sheep[t : t + 2], dog[t : t + 2]).plain[0] for t in range(len(dog) - 1)]
+    assert {SITUATIONS[code] for code in plain[150:]} == {"idle"}
+
 
 def test_a_lame_sheep_does_not_make_the_dog_idle(simulate):
     model = simulate(200, scenario="S5", observed=False)
