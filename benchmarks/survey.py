@@ -14,7 +14,7 @@ from timing import heading, row, seconds, spell
 
 from shepherdabm import survey
 
-SIZES = [(4, 300, 14), (60, 300, 14), (4, 3000, 50)]  # recordings, frames, sheep
+SIZES = [(4, 300, 14), (30, 300, 14), (6, 3000, 40)]  # recordings, frames, sheep
 
 
 def write_study(folder, n_recordings, n_frames, n_sheep):

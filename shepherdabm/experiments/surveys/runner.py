@@ -20,7 +20,7 @@ from shepherdabm.recordings.many import Recordings, read_recordings
 from shepherdabm.recordings.wording import listed
 from shepherdabm.workers.local import as_finished
 
-WORTH_SHARING = 200_000  # positions; fewer are measured before worker processes could start
+WORTH_SHARING = 600_000  # positions; fewer are measured before worker processes could start
 OVERHEAD = 5_000  # positions that take as long as a recording's fixed work
 
 

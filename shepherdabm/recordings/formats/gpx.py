@@ -3,7 +3,6 @@
 from typing import BinaryIO
 from xml.etree import ElementTree
 
-import numpy as np
 import pandas as pd
 
 from shepherdabm.core.checks import InputError
@@ -17,7 +16,7 @@ def read(file: BinaryIO, name: str) -> pd.DataFrame:
     if table["time"].isna().all():
         raise InputError("it has no track with times; routes and waypoints are not read")
     ids = [own or f"{name} {number}" for number, own in enumerate(names, start=1)]
-    table["id"] = pd.array(ids, "str").take(np.asarray(table["id"]))
+    table["id"] = pd.array(ids, "str").take(table["id"].to_numpy())
     spans = table.groupby("id")["time"].agg(["min", "max"]).sort_values("min")
     # A receiver starts a new track, named by its date, each time that it is switched on.
     one_receiver = len(spans) > 1 and (spans["min"] > spans["max"].shift()).iloc[1:].all()
