@@ -6,6 +6,7 @@ import numpy as np
 
 from shepherdabm.core.arrays import TINY, Array
 from shepherdabm.core.world import World
+from shepherdabm.dynamics.quick import pick
 from shepherdabm.dynamics.step import State
 
 NEAR = 3  # times r_a: a dog this close to a sheep comes no closer
@@ -32,4 +33,4 @@ def dog_direction(
 def from_nearest_sheep(state: State) -> Array:
     """(..., D) from each dog's nearest free sheep to that dog."""
     offsets = state.dogs[..., None] - np.where(state.penned, 1e15, state.sheep)[..., None, :]
-    return np.take_along_axis(offsets, abs(offsets).argmin(axis=-1)[..., None], axis=-1)[..., 0]
+    return pick(offsets, abs(offsets).argmin(axis=-1, keepdims=True))[..., 0]

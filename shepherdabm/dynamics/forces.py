@@ -10,8 +10,8 @@ import numpy as np
 from shepherdabm.core.arrays import TINY, Array
 from shepherdabm.core.geometry import Ground
 from shepherdabm.core.world import World
-from shepherdabm.dynamics.masks import all_of, any_of
 from shepherdabm.dynamics.neighbours import pull_and_push
+from shepherdabm.dynamics.quick import all_of, any_of
 
 BERTH = 5  # times r_a: how far a flock is driven wide of a corner
 _ZERO = np.array(0j)  # quicker to assign than Python's number

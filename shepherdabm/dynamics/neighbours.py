@@ -1,18 +1,16 @@
 """The forces between sheep, found in whichever way is quickest for the flock's size."""
 
-from functools import lru_cache
-from typing import Any
+from functools import cache
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from shepherdabm.core.arrays import TINY, Array, chunks, to_xy
-from shepherdabm.dynamics.masks import any_of, count_of
+from shepherdabm.dynamics.quick import any_of
 
-# Sizes of flock, from which it is quicker to...
-BROADCAST_FROM = 32  # broadcast than to index
-PARTITION_FROM = 64  # partition a sheep's distances than to sort them
-TREE_FROM = 160  # search a tree than to measure every pair
+FEW = 32  # sheep, for whom a call to NumPy costs more than the sums that it does
+PARTITION_FROM = 64  # sheep; in a smaller flock it is quicker to sort each one's distances
+TREE_FROM = 160  # sheep; in a smaller flock it is quicker to measure every pair
 PAIRS = 20_000  # measured at a time; for more, fresh memory would cost more than the sums
 _NEARLY_ZERO = np.array(-TINY)
 
@@ -24,6 +22,11 @@ def pull_and_push(
     m = flock.shape[-1]
     if n_neighbours >= m:
         n_neighbours = m - 1
+    if m <= FEW and flock.ndim == 1:
+        return _of_a_few(flock, drawn, n_neighbours, radius)
+    if flock.size == m <= FEW:  # a batch of one
+        pull, push = _of_a_few(flock.ravel(), drawn, n_neighbours, radius)
+        return pull.reshape(flock.shape), push.reshape(flock.shape)
     if flock.size * m <= PAIRS:
         return _by_distances(flock, flock, drawn, n_neighbours, radius)
     frames, drawn = flock.reshape(-1, m), drawn.reshape(-1, m)
@@ -43,33 +46,44 @@ def pull_and_push(
 def _by_distances(
     own: Array, flock: Array, drawn: Array, n_neighbours: int, radius: Array
 ) -> tuple[Array, Array]:
-    each, other = _pairs(flock.shape)
-    offset = flock[other] - own[each]  # (..., own, other); zero from oneself
+    offset = flock[..., None, :] - own[..., None]  # (..., own, other); zero from oneself
+    distance = abs(offset)
+    ordered, reach = distance[drawn], np.zeros(own.shape)
+    if flock.shape[-1] < PARTITION_FROM:
+        ordered.sort()
+    else:
+        ordered.partition(n_neighbours)
+    reach[drawn] = ordered[:, n_neighbours]
+    pull = np.vecdot(distance <= reach[..., None], offset)
+
+    close, weights = np.flatnonzero(distance < radius), np.zeros(offset.shape, complex)
+    weights.put(close, 1 / (_NEARLY_ZERO - distance.take(close)))
+    return np.sign(pull), np.sign(np.vecdot(weights, offset))
+
+
+def _of_a_few(flock: Array, drawn: Array, n_neighbours: int, radius: Array) -> tuple[Array, Array]:
+    """The sums of `_by_distances`, to the last bit, with no call that must broadcast or convert."""
+    own, other = _pairs(len(flock))
+    offset = flock[other] - flock[own]
     distance = abs(offset)
     if any_of(drawn):
         ordered = distance.copy()
-        if flock.shape[-1] < PARTITION_FROM:
-            ordered.sort()
-        else:
-            ordered.partition(n_neighbours)
-        nearest = distance <= ordered[..., n_neighbours][each]
+        ordered.sort()
+        nearest = distance <= ordered[:, n_neighbours][own]
         pull = np.sign(np.vecdot(nearest.astype(complex), offset))
     else:
-        pull = np.zeros(own.shape, complex)
+        pull = np.zeros(len(flock), complex)
 
     close = distance < radius
-    if count_of(close) == own.size:  # each is close only to itself
-        return pull, np.zeros(own.shape, complex)
+    if close.tobytes().count(True) == len(flock):  # each is close only to itself
+        return pull, np.zeros(len(flock), complex)
     weights = close.astype(float) / (_NEARLY_ZERO - distance)
     return pull, np.sign(np.vecdot(weights.astype(complex), offset))
 
 
-@lru_cache
-def _pairs(shape: tuple[int, ...]) -> tuple[Any, ...]:
-    """Indices that spread a flock's values down the rows, and along the columns, of its pairs."""
-    if len(shape) == 1 and shape[0] < BROADCAST_FROM:
-        return tuple(np.indices(shape * 2))
-    return np.s_[..., None], np.s_[..., None, :]
+@cache
+def _pairs(n_sheep: int) -> tuple[Array, ...]:
+    return tuple(np.indices((n_sheep, n_sheep)))
 
 
 def _by_tree(flock: Array, drawn: Array, n_neighbours: int, radius: Array) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from shepherdabm.core.checks import InputError
 from shepherdabm.core.kinds import Weights
 from shepherdabm.core.world import World
 from shepherdabm.dynamics.forces import Forces, directions
-from shepherdabm.dynamics.masks import all_of
+from shepherdabm.dynamics.quick import all_of
 from shepherdabm.dynamics.senses import Senses, steer
 
 Rule = Callable[[Senses, Weights], Any]

@@ -9,6 +9,7 @@ from shepherdabm.core.arrays import Array
 from shepherdabm.core.kinds import Weights
 from shepherdabm.core.parameters import STEP_BACK
 from shepherdabm.dynamics import Draws, State, dog_direction, from_nearest_sheep, has_arrived, step
+from shepherdabm.dynamics.quick import any_of
 from shepherdabm.envs.pictures import picture
 from shepherdabm.envs.spaces import observation_space, observations
 from shepherdabm.envs.watching import Watcher
@@ -64,7 +65,7 @@ class Flocks:
     def step(self, directions: Array, *, past_the_end: bool = False) -> Array:
         """(B,) rewards, once the dogs have run in (B, D) directions."""
         self._check_started()
-        if not past_the_end and self.ended.any():
+        if not past_the_end and any_of(self.ended):
             raise ResetNeeded("the episode has ended: call reset before the next step")
         setup, (draws, wobbles) = self.setup, self._luck()
         rules = {rule: members[self._types] for rule, members in self._type_rules.items()}
@@ -103,24 +104,27 @@ class Flocks:
     def _luck(self) -> tuple[Draws, Array]:
         """This step's draws and wobbles, out of each flock's own streams."""
         places = self.ticks % AHEAD
-        for flock in np.flatnonzero(places == 0).tolist():
+        for flock in (places == 0).nonzero()[0].tolist():
             draws, self._wobbles[flock] = self._streams[flock].draw_arrays()
             self._noise[flock], self._grazes[flock] = draws
         now = np.arange(len(places)), places
         return Draws(self._noise[now], self._grazes[now]), self._wobbles[now]
 
     def _moves(self, directions: Array, wobbles: Array) -> Array:
-        body = self.setup.team[0].values
+        body, world = self.setup.team[0].values, self.setup.world
+        speed, noise, steps_back = body["speed"], body["noise"], body["when_near"] == STEP_BACK
         # As Python's numbers, which a `Dog` uses. NumPy rounds a division differently, and in time
         # the last bit makes another run.
-        to_aim, from_nearest, wobble = np.array(
-            [directions, from_nearest_sheep(self.state), body["noise"] * wobbles]
-        ).astype(object)
-        steps_back = body["when_near"] == STEP_BACK
-        unit = dog_direction(to_aim, from_nearest, wobble, steps_back, self.setup.world)
-        return body["speed"] * unit.astype(complex)
+        given = (
+            each.ravel().tolist() for each in (directions, from_nearest_sheep(self.state), wobbles)
+        )
+        moves = [
+            speed * dog_direction(to_aim, from_nearest, noise * wobble, steps_back, world)
+            for to_aim, from_nearest, wobble in zip(*given, strict=True)
+        ]
+        return np.array(moves).reshape(directions.shape)
 
     def _way_left(self, flocks: int | slice) -> Any:
         """The mean over all sheep of the shortest way to the goal. A penned one has none left."""
         _, lengths = self._ways.at(self.state.sheep[flocks])
-        return (lengths * ~self.state.penned[flocks]).mean(axis=-1)
+        return np.add.reduce(lengths * ~self.state.penned[flocks], -1) / lengths.shape[-1]

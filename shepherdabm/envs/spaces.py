@@ -9,6 +9,7 @@ from gymnasium.spaces import Box
 from shepherdabm.core.arrays import Array, to_complex
 from shepherdabm.core.checks import InputError
 from shepherdabm.dynamics import State
+from shepherdabm.dynamics.quick import all_of
 from shepherdabm.tactics import Belief
 
 UNIT = 100  # metres
@@ -60,6 +61,6 @@ def read_actions(name: str, given: Any, *batch: int) -> Array:
         raise InputError(f"{name} must be an array of real numbers, not {shown:.60}")
     if xy.shape != (*batch, 2):
         raise InputError(f"{name} must have shape {(*batch, 2)}, not {xy.shape}")
-    if not (usable := abs(xy) <= LONGEST).all():
+    if not all_of(usable := abs(xy) <= LONGEST):
         raise InputError(f"{name} must be finite as float32, not {xy[~usable][0]}")
     return to_complex(xy)

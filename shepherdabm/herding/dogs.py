@@ -17,10 +17,21 @@ from shepherdabm.tactics import Plan, Planning, Style, Task, behind_furthest, mo
 class Furthest(Dog):
     """Stands behind the sheep that is furthest from the goal. It knows no types."""
 
+    _asked: tuple[bytes, bytes] | None = None
+    _aims: Array
+
     def aim(self, flock: Array) -> tuple[str, complex]:
-        free = np.ones(len(flock), bool)
-        aims = behind_furthest(flock, free, self.team, self.goal, self.world, Style())
-        return mode_of(flock, self.flock_radius), aims.item(self.index)
+        # The aims of the whole team come at once, so dogs that ask the same question share them.
+        team, first = self.team, self._first
+        if first._asked != (asked := (np.asarray(flock).tobytes(), team.tobytes())):
+            free = np.ones(len(flock), bool)
+            first._aims = behind_furthest(flock, free, team, self.goal, self.world, Style())
+            first._asked = asked
+        return mode_of(flock, self.flock_radius), first._aims.item(self.index)
+
+    @cached_property
+    def _first(self) -> "Furthest":
+        return next(dog for dog in self.model.dogs if isinstance(dog, Furthest))
 
 
 class Planner(Dog):

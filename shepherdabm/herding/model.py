@@ -16,7 +16,7 @@ from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.core.truth import Change, Truth
 from shepherdabm.dynamics import State, has_arrived, step
-from shepherdabm.dynamics.masks import any_of
+from shepherdabm.dynamics.quick import any_of
 from shepherdabm.herding.collector import REPORTERS, Collector
 from shepherdabm.herding.dog import Dog, keyword
 from shepherdabm.herding.history import ChangeLog, Intentions, Positions

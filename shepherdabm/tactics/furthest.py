@@ -8,6 +8,7 @@ from shepherdabm.core.arrays import Array, softmax
 from shepherdabm.core.geometry import Ground
 from shepherdabm.core.world import World
 from shepherdabm.dynamics.forces import BERTH
+from shepherdabm.dynamics.quick import any_of, pick
 
 ROOM = 5  # times r_a: how far to one side a dog stands if there is no room behind a sheep
 NEAR_GOAL = 50  # metres, within which it stands further back so as not to split the flock
@@ -42,9 +43,9 @@ def behind_furthest(
     score = (
         np.where(free, to_go + style.stray * astray, -1e9)[..., None, :]
         + side[..., None] * leftward[..., None, :]
-        - np.expand_dims(style.handy, -1) * abs(sheep[..., None, :] - dogs[..., None])
+        - np.asarray(style.handy)[..., None] * abs(sheep[..., None, :] - dogs[..., None])
     )
-    attention = softmax(score / np.expand_dims(style.focus * world.sensing_radius, -1))
+    attention = softmax(score / np.asarray(style.focus * world.sensing_radius)[..., None])
     target, way, left = (
         np.vecdot(attention, each[..., None, :]) for each in (sheep, onward, to_go)
     )
@@ -55,7 +56,7 @@ def behind_furthest(
     standoff = np.maximum(standoff - 0.11 * spread, standoff / 2) * (
         1 + 0.2 * np.exp(-left / NEAR_GOAL)
     )
-    chosen = np.take_along_axis(sheep, score.argmax(axis=-1), axis=-1)
+    chosen = pick(sheep, score.argmax(axis=-1))
     room = np.minimum(ROOM * world.separation_radius, standoff)
     return _on_its_side(chosen, target + standoff * back, dogs, room, world.ground)
 
@@ -67,7 +68,7 @@ def _on_its_side(sheep: Array, aim: Array, dogs: Array, room: Array, ground: Gro
     """
     back = np.sign(aim - sheep)
     aim = ground.slide(sheep, aim)
-    if (tight := abs(aim - sheep) < 0.7 * room).any():
+    if any_of(tight := abs(aim - sheep) < 0.7 * room):
         # All dogs take the side that most are on, or they would pin it between them.
         side = np.sign(dogs[..., None, :] - sheep[..., None]).sum(axis=-1) * back.conj()
         turn = np.where(side.imag > 0, 1j, -1j)

@@ -30,9 +30,10 @@ class Grid:
 
     def pairs(self, start: Array, move: Array) -> tuple[Array, Array]:
         """Moves, in order, each beside every wall that it could meet."""
-        place = to_xy(start - self._origin) / self._size
-        place = np.minimum(np.maximum(place, 0), self._n - 1).astype(int)
-        cell = np.where(abs(move) > self._size, -1, place[:, 0] * self._n + place[:, 1])
+        place = (start - self._origin).view(float) / self._size
+        place = np.minimum(np.maximum(place, 0.0), self._n - 1.0).astype(int)
+        cell = place[::2] * self._n + place[1::2]
+        cell[abs(move) > self._size] = -1
         counts = self._counts[cell]
         which = np.arange(len(cell)).repeat(counts)
         if not len(which):

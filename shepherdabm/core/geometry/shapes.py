@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from shepherdabm.core.arrays import Array
+from shepherdabm.core.arrays import Array, to_complex, to_xy
 from shepherdabm.core.checks import InputError
 
 Corners = tuple[tuple[float, float], ...]
@@ -50,6 +50,12 @@ def check_corners(count: int) -> None:
 
 def to_shape(corners: Corners) -> Any:
     return shapely.Point(corners[0]) if len(corners) == 1 else shapely.Polygon(corners)
+
+
+def nearest(shape: Any, points: Array) -> Array:
+    """The place on a Shapely shape that is nearest to each of (P,) points."""
+    links = shapely.shortest_line(shape, shapely.points(to_xy(points)))
+    return to_complex(shapely.get_coordinates(links)[::2])
 
 
 def bounds(points: Array, margin: float) -> list[float]:

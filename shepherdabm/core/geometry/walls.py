@@ -1,5 +1,6 @@
 """Ground with a fence of any shape, and obstacles."""
 
+from cmath import isnan
 from functools import cached_property
 from typing import Any
 
@@ -41,6 +42,7 @@ class Walls(Ground):
         )
         self._along, self._length, self._back = np.sign(span), np.abs(span), np.sign(back)
         self._juts = (self._back.conj() * self._along).imag > 1e-9  # into the region
+        self._is_convex = not self._juts.any()
         self._from = -_overlap(self._back, self._along)
         self._to = self._length + _overlap(np.sign(onward), -self._along)
 
@@ -68,18 +70,18 @@ class Walls(Ground):
         return self._from_corners(points, False) < SKIN
 
     def towards(self, points: Any, targets: Any, berth: float = 0.0) -> Any:
-        if not self._juts.any():
+        if self._is_convex:
             return targets
         if isinstance(points, complex):
-            return self._routes.way(points, targets, berth)[0]
-        bends, known = np.full(points.shape, targets, complex), ~np.isnan(points)
-        known[known] = ~self._routes.sees(points[known], bends[known])
-        pairs = zip(points[known].tolist(), bends[known].tolist(), strict=True)
-        bends[known] = [self._routes.way(*pair, berth)[0] for pair in pairs]
-        return bends
+            if isnan(points) or self._routes.sees(points, targets):  # as it mostly does
+                return targets
+            found = self._routes.detours(np.array([points]), np.array([targets], complex), berth)
+            return found[0][0] if found else targets
+        ends = np.full(points.shape, targets, complex)
+        return self._routes.ways(points.ravel(), ends.ravel(), berth)[0].reshape(points.shape)
 
     def ways(self, goal: complex, berth: float) -> Ways:
-        if not self._juts.any():
+        if self._is_convex:
             return Ways(goal)
         if (goal, berth) not in self._ways:
             bounds = self._bounds + MARGIN * np.array([-1, -1, 1, 1]) * (self.fence is None)
@@ -90,6 +92,8 @@ class Walls(Ground):
         """Overwrite `end`, a bend at a time."""
         wish = end - start
         which, wall = self._grid.pairs(start, wish)
+        if not len(which):
+            return
         start, last = start.copy(), np.zeros_like(end)  # the direction of the wall last met
         for _ in range(MOST_BENDS):
             moved, first, place = self._first_hits(start, end, which, wall)
@@ -129,7 +133,7 @@ class Walls(Ground):
         hits = ((high > self._from[wall]) & (low < self._to[wall])).nonzero()[0]
         if len(hits) > 1:
             hits = hits[np.lexsort((share[hits], which[hits]))]
-            hits = hits[which[hits] != np.append(-1, which[hits[:-1]])]
+            hits = hits[which[hits] != np.concatenate(([-1], which[hits[:-1]]))]
         which = which[hits]
         return which, wall[hits], start[which] + share[hits] * (end[which] - start[which])
 

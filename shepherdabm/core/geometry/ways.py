@@ -3,8 +3,9 @@
 import numpy as np
 import shapely
 
-from shepherdabm.core.arrays import Array, to_complex, to_xy
+from shepherdabm.core.arrays import Array, to_xy
 from shepherdabm.core.geometry.routes import Routes
+from shepherdabm.core.geometry.shapes import nearest
 
 CELLS = 120  # along the longer side
 
@@ -38,7 +39,8 @@ class WaysRoundWalls(Ways):
         self._rest = np.full(2 * CELLS**2, np.nan)  # its length from there
 
     def at(self, points: Array) -> tuple[Array, Array]:
-        xy = to_xy((points - self._origin) / self._size).clip(0, CELLS - 1).astype(int)
+        xy = to_xy((points - self._origin) / self._size)
+        xy = np.minimum(np.maximum(xy, 0.0), CELLS - 1.0).astype(int)
         cell = xy[..., 0] * CELLS + xy[..., 1]
         if (new := np.isnan(self._wall[cell])).any():
             self._find_walls(np.unique(cell[new]))
@@ -51,7 +53,7 @@ class WaysRoundWalls(Ways):
 
     def _find_walls(self, cells: Array) -> None:
         centre, routes = self._centre[cells], self._routes
-        wall = _nearest(routes.screen, centre)
+        wall = nearest(routes.screen, centre)
         is_free = shapely.contains_xy(routes.region, centre.real, centre.imag)
         inward = np.sign(centre - wall) * np.where(is_free, 1, -1)
         self._wall[cells], self._inward[cells] = wall, inward * (abs(centre - wall) < self._size)
@@ -60,10 +62,8 @@ class WaysRoundWalls(Ways):
         cell, behind = np.divmod(halves, 2)
         wall, inward = self._wall[cell], self._inward[cell] * np.where(behind, -0.5, 0.1)
         samples = np.where(inward == 0, self._centre[cell], wall + self._size * inward)
-        for half, sample in zip(halves, _nearest(self._routes.region, samples), strict=True):
-            self._bend[half], self._rest[half] = self._routes.way(sample, self.goal, self._berth)
-
-
-def _nearest(shape: shapely.Geometry, points: Array) -> Array:
-    links = shapely.shortest_line(shape, shapely.points(to_xy(points)))
-    return to_complex(shapely.get_coordinates(links)[::2])
+        starts, goals = (
+            nearest(self._routes.region, samples),
+            np.full(len(halves), self.goal, complex),
+        )
+        self._bend[halves], self._rest[halves] = self._routes.ways(starts, goals, self._berth)
