@@ -100,7 +100,7 @@ def playing(run, page, duration):
 
 def rate(run, page, read, duration):
     per_second, worst = page.evaluate(RATE, [read, duration])
-    row(f"new steps shown a second, {run}", f"{per_second:.0f}, at worst {worst:.0f} ms apart")
+    row(f"new steps shown a second, {run}", f"{per_second:.1f}, at worst {worst:.0f} ms apart")
 
 
 def delays(control, page, act, read):
