@@ -52,7 +52,8 @@ def time_label(tracks: Tracks) -> str:
 
 def dot(label: str, colour: str, **style: Any) -> Line2D:
     """An entry for a legend."""
-    return Line2D([], [], ls="", label=label, mfc=colour, **{"marker": "o", "mec": "0.3"} | style)
+    style = {"marker": "o", "mec": "0.3"} | style
+    return Line2D([], [], ls="", label=label, mfc=colour, **style)
 
 
 def legend(owner: Any, colours: dict[str, str], **options: Any) -> None:

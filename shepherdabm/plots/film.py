@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -81,7 +82,7 @@ class _Screen:
         self.report, self.figure = report, Figure((WIDTH / DPI, HEIGHT / DPI), dpi=DPI)
         self.canvas = FigureCanvasAgg(self.figure)
         whole, close, ribbon = (
-            self.figure.add_axes(np.divide(box, [WIDTH, HEIGHT] * 2), xticks=[], yticks=[])
+            self.figure.add_axes(np.divide(box, [WIDTH, HEIGHT] * 2).tolist(), xticks=[], yticks=[])
             for box in (WHOLE, CLOSE, RIBBON)
         )
         self.whole, self.close = Scene(whole, report, truth, 14), Scene(close, report, truth, 60)
@@ -92,7 +93,12 @@ class _Screen:
         self.findings = self.figure.text(1 - 10 / WIDTH, 0.945, "", size=10, ha="right")
 
         key, shown = self.close.key(), np.unique(report.findings.situation)
-        style = {"loc": "center", "frameon": False, "fontsize": 9, "handletextpad": 0}
+        style: dict[str, Any] = {
+            "loc": "center",
+            "frameon": False,
+            "fontsize": 9,
+            "handletextpad": 0,
+        }
         columns = {"ncols": 4} if len(key) <= 8 else {"ncols": 6, "fontsize": 7}
         self.figure.legend(handles=key, bbox_to_anchor=(0.5, 0.16), **style | columns)
         situations = {SITUATIONS[code]: SITUATION_COLOURS[SITUATIONS[code]] for code in shown}
