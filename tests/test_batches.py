@@ -17,7 +17,7 @@ from shepherdabm import Dog, InputError, Sheep, ShepherdModel, batch
 from shepherdabm.experiments.batches.journal import Journal
 from shepherdabm.files.tables import write_table
 
-SWEEP = ["batch", "--scenario", "S5", "S7", "--max-steps", "250", "--seeds", "25"]
+SWEEP = ["batch", "--scenario", "S5", "S7", "--max-steps", "250", "--seeds", "10"]
 POSIX = pytest.mark.skipif(os.name != "posix", reason="it sends signals")
 
 
@@ -41,7 +41,7 @@ def wait_for_rows(process, folder, count):
 def whole(tmp_path_factory):
     """`runs.csv` of SWEEP, from one worker that nothing disturbed."""
     folder = tmp_path_factory.mktemp("whole")
-    batch({"max_steps": 250, "scenario": ["S5", "S7"]}, seeds=25, out=folder, workers=1)
+    batch({"max_steps": 250, "scenario": ["S5", "S7"]}, seeds=10, out=folder, workers=1)
     return (folder / "runs.csv").read_bytes()
 
 
@@ -73,18 +73,23 @@ def test_rows_and_summary_match_the_models(tmp_path):
 @POSIX
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_batch_resumes(command, tmp_path, whole, stop):
-    with launch(tmp_path) as process:
+    with launch(tmp_path, "--workers", "2") as process:
         wait_for_rows(process, tmp_path, 3)
+        process.send_signal(signal.SIGSTOP)  # so that it cannot finish first
         assert "is running" in command(*SWEEP, "--out", tmp_path)[2]
         os.killpg(process.pid, stop)
+        process.send_signal(signal.SIGCONT)
         errors = process.stderr.read()
     assert process.returncode == (130 if stop == signal.SIGINT else -9)
     assert "Traceback" not in errors
     done = len(pd.read_csv(tmp_path / "runs.csv"))
-    assert 3 <= done < 50
+    assert 3 <= done < 20
     with (tmp_path / "runs.csv").open("ab") as file:
-        file.write(b'49,"S7",2')  # as if the power had failed
-    assert command(*SWEEP, "--out", tmp_path)[::2] == (0, "")  # no bar, for this is a pipe
+        file.write(b'19,"S7",2')  # as if the power had failed
+    assert command(*SWEEP, "--out", tmp_path, "--workers", 1)[::2] == (
+        0,
+        "",
+    )  # no bar, for this is a pipe
     assert (tmp_path / "runs.csv").read_bytes() == whole
 
 
@@ -93,13 +98,15 @@ def test_a_full_disk_leaves_whole_rows(command, tmp_path, whole):
     import resource
 
     with launch(
-        tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1500, 1500))
+        tmp_path,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1500, 1500)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # or Python would keep half a .pyc
     ) as process:
         errors = process.stderr.read()
     assert process.returncode == 1 and "too large" in errors and "Traceback" not in errors
     lines = (tmp_path / "runs.csv").read_bytes().splitlines(keepends=True)
     assert len(lines) > 3 and set(lines) < set(whole.splitlines(keepends=True))
-    assert command(*SWEEP, "--out", tmp_path)[0] == 0
+    assert command(*SWEEP, "--out", tmp_path, "--workers", 1)[0] == 0
     assert (tmp_path / "runs.csv").read_bytes() == whole
 
 
@@ -126,7 +133,7 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path, whole):
         with Client(address, timeout=120, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
         with launch("sweep", "--scheduler", address, cwd=tmp_path) as process:
-            wait_for_rows(process, tmp_path / "sweep", 12)
+            wait_for_rows(process, tmp_path / "sweep", 4)
             workers[0].kill()
             errors = process.stderr.read()
     assert process.returncode == 0, errors

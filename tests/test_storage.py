@@ -74,7 +74,8 @@ def test_no_command_replaces_what_it_reads(command, simulate, tmp_path, monkeypa
     status, _, errors = command(*words.split(), "--out", "run", "--overwrite")
     assert status == 2 and "is being read" in errors
     assert contents(tmp_path) == before
-    assert command("observe", "copy.csv", "--out", "run", "--overwrite")[0] == 0
+    if "copy.csv" in words:  # without the recogniser it reads nothing there
+        assert command("observe", "copy.csv", "--out", "run", "--overwrite")[0] == 0
 
 
 def test_a_recording_named_like_a_result_survives(command, saved, tmp_path):

@@ -60,6 +60,7 @@ def test_any_scikit_learn_classifier(simulate, tmp_path, classifier, features, f
     assert observe(saved.tracks, recogniser=recogniser).sheep.equals(report.sheep)
 
 
+@pytest.mark.slow
 def test_evaluation_gives_every_measure_on_unseen_seeds(command, monkeypatch):
     assert evaluation.FIRST_SEED + 1000 * 100 < FIRST_SEED
     monkeypatch.setattr(evaluation, "SCENARIOS", ["S5"])

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from itertools import chain, islice
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
@@ -56,9 +57,16 @@ def in_parallel(
 
 
 def as_finished(
-    job: Callable[[Any], Result], cases: Iterable[Any], n_workers: int | None = None
+    job: Callable[[Any], Result],
+    cases: Iterable[Any],
+    n_workers: int | None = None,
+    preload: Sequence[str] = (),
 ) -> Iterator[tuple[Any, Result | WorkerDied]]:
-    """Each case with its result, as they finish. Only a few cases are held at a time."""
+    """Each case with its result, as they finish. Only a few cases are held at a time.
+
+    `preload` names slow modules that this process will need later. It imports them while the
+    workers start, when it has nothing else to do.
+    """
     cases = iter(cases)
     first = list(
         islice(cases, n_workers or loky.cpu_count())
@@ -68,7 +76,7 @@ def as_finished(
         unfinished: dict[Future[Result], Any] = {}
         with _pool(n_workers) as pool:
             try:
-                for future in feed(pool, job, cases, unfinished, lambda: 2 * n_workers):
+                for future in feed(pool, job, cases, unfinished, lambda: 2 * n_workers, preload):
                     yield unfinished[future], future.result()
                 return
             except BrokenExecutor:
@@ -88,6 +96,7 @@ def feed(
     cases: Iterator[Any],
     unfinished: dict[Future[Any], Any],
     capacity: Callable[[], int],
+    preload: Sequence[str] = (),
 ) -> Iterator[Future[Any]]:
     """Keep a pool busy, and yield each future that is done. Its case stays in `unfinished` until
     the next is asked for."""
@@ -98,6 +107,8 @@ def feed(
             unfinished[future] = unfinished.pop(placeholder)
         if not unfinished:
             return
+        for module in preload:
+            import_module(module)
         for future in wait(unfinished, timeout=5, return_when=FIRST_COMPLETED).done:
             yield future
             del unfinished[future]

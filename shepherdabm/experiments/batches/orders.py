@@ -18,6 +18,8 @@ from shepherdabm.storage.resumable import Resumable
 from shepherdabm.workers.cluster import cluster, on_cluster
 from shepherdabm.workers.local import WorkerDied, as_finished, read_workers
 
+FOR_SUMMARIES = ("scipy.stats", "shepherdabm.plots")  # slow to import, and no worker needs them
+
 
 class Order(NamedTuple):
     """A sweep, and where and how to run it."""
@@ -105,7 +107,11 @@ def _run(
     n_runs = sum(len(orders[at].sweep) for at in journals)
     n_done = sum(journal.n_done for journal in journals.values())
     cases = (_case(at, orders[at], run) for at in journals for run in journals[at].to_do())
-    results: Any = on_cluster(client, _do, cases) if client else as_finished(_do, cases, workers)
+    results: Any = (
+        on_cluster(client, _do, cases)
+        if client
+        else as_finished(_do, cases, workers, FOR_SUMMARIES)
+    )
     with (
         closing(results),
         progress_bar("runs", shown=progress, total=n_runs, initial=n_done, unit="run") as bar,
