@@ -127,7 +127,7 @@ def _rows(
     options: dict[str, Any], untrained: Recogniser, names: tuple[str, ...], missing: float
 ) -> tuple[pd.DataFrame, pd.Series]:
     model = ShepherdModel(**options)
-    model.run_model()
+    model.run_model(progress=False)
     settings = replace(model.observer.settings, recogniser=untrained)
     features, frames, sheep = classified_rows(model.tracks, settings, names)
     kinds = true_kinds(model.truth.as_known_to(untrained.kinds), frames, sheep)

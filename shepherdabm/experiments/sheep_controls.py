@@ -97,7 +97,7 @@ def _other_rule(seed: int, settings: dict[str, Any]) -> float:
     extra = with_extra(list(EXTRA_FORCES.values())[seed % len(EXTRA_FORCES)])
     mix = {extra: 1, "A7": 3 * (seed % 2)}
     model = ShepherdModel(scenario=mix, run_seed=seed, max_steps=1500, **settings)
-    model.run_model()
+    model.run_model(progress=False)
     report = model.observer.report()
     scored = reacted(model.tracks).cumsum(axis=0)[report.window_ends] >= 200
     claims = np.isin(_labels(report), list(KINDS)) | _has_weights(report)
@@ -109,7 +109,7 @@ def _bad_start(seed: int, settings: dict[str, Any]) -> tuple[float, float]:
     model = ShepherdModel(
         scenario=mix, layout="open_field", n_sheep=40, run_seed=seed, max_steps=1500, **settings
     )
-    model.run_model()
+    model.run_model(progress=False)
     report = model.observer.report()
     has_all = ~np.isnan(report.findings.traits[-1, :, 0]).any(axis=-1)
     return mean(has_all), mean(_is_off(report, model)[-1])

@@ -80,7 +80,7 @@ def trial(
 
 def _run(flock: str, seed: int, **options: Any) -> ShepherdModel:
     model = ShepherdModel(scenario=flock, run_seed=seed, **options)
-    model.run_model()
+    model.run_model(progress=False)
     return model
 
 
@@ -179,7 +179,7 @@ def _changes(flock: str, seed: int, settings: dict[str, Any]) -> Iterator[Result
         sheep.cohesion, sheep.separation, sheep.dog_repulsion, sheep.speed = KINDS[kind]
     for sheep in raised:
         sheep.dog_repulsion = 1.9
-    model.run_model()
+    model.run_model(progress=False)
 
     scores = Scores(model.observer.report(), model.truth)
     since = (

@@ -61,7 +61,7 @@ def runs(plan: Plan) -> list[Run]:
                 max_steps=plan.n_steps,
                 observed=False,
             )
-            model.run_model()
+            model.run_model(progress=False)
             made.append(Run(scenario, repeat, model.tracks, np.array(model.truth.birth_kinds)))
     return made
 
