@@ -128,11 +128,13 @@ def test_types_and_scenarios_are_explained():
     assert "not shown enough" in tips["unknown"]
 
 
-def test_long_jobs_are_announced_and_always_end():
+def test_long_jobs_are_announced_and_always_end(monkeypatch):
+    monkeypatch.setattr("shepherdabm.observation.analysis.POSITIONS_PER_PASS", 1)
     session, jobs = Session(), []
     session.activity.announce = jobs.append
-    session.replay(SavedRun(walkers(30), {}))
-    assert jobs == [{"words": "Observing"}, {"words": "Observing", "share": 1}, {}]
+    session.replay(SavedRun(walkers(200), {}))
+    start, first, *_, last, end = jobs
+    assert (start, end) == ({"words": "Observing"}, {}) and 0 < first["share"] < last["share"] == 1
     for name, words in (("sheep", "Fitting"), ("leaders", "Looking")):
         jobs.clear()
         tab(session, name, 0), tab(session, name, 0)

@@ -1,6 +1,7 @@
 """One browser's run, live or replayed, and where in it the user is looking."""
 
 from dataclasses import replace
+from itertools import accumulate
 from math import inf
 from time import perf_counter
 from typing import Any
@@ -99,8 +100,8 @@ class Session:
         settings = Settings.named(saved.settings | {"markers": own})
         analysis = Analysis(saved.tracks, settings)
         with self.activity.doing("Observing") as done:
-            for _ in analysis.passes(*saved.tracks.points()[:2]):
-                done(analysis.n_frames / saved.tracks.n_frames)
+            for n_frames in accumulate(analysis.passes(*saved.tracks.points()[:2])):
+                done(n_frames / saved.tracks.n_frames)
             self._begin(None, saved, analysis)
 
     def _begin_live(self, model: ShepherdModel) -> None:
