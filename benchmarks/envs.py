@@ -2,9 +2,9 @@
 
     python benchmarks/envs.py
 
-Each figure is from the least processor time of several rounds, taken in turn. The environments
-replay the dog of that model, so their flocks are herded too. They pay for their resets, while
-the models are built before the clock starts.
+Each figure is from the least processor time of several rounds. In the first table the environments
+replay the dog of that model, so their flocks are herded too. They pay for their resets, while the
+models are built before the clock starts. In the second every dog runs at the flock's centre.
 """
 
 import time
@@ -14,12 +14,13 @@ import gymnasium
 import numpy as np
 from timing import heading, row
 
-import shepherdabm.envs  # noqa: F401
 from shepherdabm import ShepherdModel
 from shepherdabm.core.arrays import to_xy
+from shepherdabm.envs import HerdingEnv, HerdingVectorEnv, as_dog, parallel_env
 
 ROUNDS, N_STEPS, N_FLOCKS, N_MODELS = 5, 512, 256, 16
 OPTIONS = {"scenario": "S4", "n_sheep": 20, "max_steps": N_STEPS}
+SIZES = [(7, "paddock", False), (7, "gate", False), (20, "paddock", True), (300, "gate", False)]
 
 
 def models():
@@ -28,7 +29,7 @@ def models():
 
 def finish(runs):
     for model in runs:
-        model.run_model()
+        model.run_model(progress=False)
     return sum(model.tick for model in runs)
 
 
@@ -39,7 +40,7 @@ def replay(env, seed, actions):
     return actions.size // 2
 
 
-def main():
+def beside_the_model():
     finish(runs := models())
     aims = np.array([model.truth.dog_aims[1:, 0] - model.tracks.dog[:-1] for model in runs])
     seeds = [flock % N_MODELS for flock in range(N_FLOCKS)]
@@ -64,5 +65,45 @@ def main():
         row(name, f"{rate:,.0f}", f"{rate / rates['one unobserved model']:.2f}")
 
 
+def chase(seen):
+    if isinstance(seen, dict):
+        return {dog: chase(each) for dog, each in seen.items()}
+    return seen[..., 2:4]
+
+
+def play(env, n_steps):
+    seen, _ = env.reset(seed=0)
+    for _ in range(n_steps):
+        seen, *_ = env.step(chase(seen))
+
+
+def rate_of(job, n_steps):
+    def seconds():
+        start = time.process_time()
+        job()
+        return time.process_time() - start
+
+    return f"{n_steps / min(seconds() for _ in range(3)):,.0f}"
+
+
+def by_size(n_steps=128, n_flocks=16):
+    columns = "one environment", f"{n_flocks} flocks at once", "8 dogs", "the model, with `as_dog`"
+    heading("steps a second, for sheep", "layout", "belief", *columns)
+    for n_sheep, layout, belief in SIZES:
+        herd = {"n_sheep": n_sheep, "layout": layout, "max_steps": n_steps}
+        options, dog = herd | {"belief": belief}, as_dog(chase, belief=belief)
+        model = partial(ShepherdModel, **herd, dog=dog, run_seed=0, observed=False)
+        rates = (
+            rate_of(partial(play, HerdingEnv(**options), n_steps), n_steps),
+            rate_of(
+                partial(play, HerdingVectorEnv(n_flocks, **options), n_steps), n_flocks * n_steps
+            ),
+            rate_of(partial(play, parallel_env(n_dogs=8, **options), n_steps), n_steps),
+            rate_of(lambda model=model: finish([model()]), n_steps),
+        )
+        row(n_sheep, layout, "yes" if belief else "no", *rates)
+
+
 if __name__ == "__main__":
-    main()
+    beside_the_model()
+    by_size()

@@ -46,6 +46,18 @@ def test_a_team_fans_out_and_one_dog_does_not():
     assert aims(line, [400 + 300j]).imag > 50 and aims(line, [400 - 300j]).imag < -50
 
 
+def test_a_dog_of_a_team_aims_by_the_sheep_that_it_was_given():
+    class Picky(Furthest):
+        def aim(self, flock):
+            return super().aim(flock[:1])
+
+    model = ShepherdModel(dog=[Furthest, Picky, Furthest], run_seed=1, observed=False)
+    sheep, _, _, dogs = model.state
+    of_all, of_one = (aims(some, dogs, model.world, 15 + 15j) for some in (sheep, sheep[:1]))
+    assert (model.truth.dog_aims[0] @ [1, 1j]).tolist() == [of_all[0], of_one[1], of_all[2]]
+    assert of_all[1] != of_one[1]
+
+
 def test_a_cornered_sheep_is_worked_loose_from_one_side():
     assert_allclose(aims([250 + 250j], [200 + 245j], World(), 15 + 15j), [243 + 250j], atol=0.5)
     team = aims([250 + 250j], [200 + 245j, 245 + 200j, 210 + 249j], World(), 15 + 15j)

@@ -71,6 +71,18 @@ def test_a_batch_steps_as_its_flocks_do_and_changes_no_argument(layout, corner, 
     assert np.mean((together.sheep != state.sheep)[~penned]) > 0.5
 
 
+@pytest.mark.parametrize(("n_sheep", "n_neighbours"), [(20, 12), (70, 40), (170, 99), (170, 5)])
+def test_forces_are_the_same_to_the_last_bit_in_any_batch(n_sheep, n_neighbours):
+    rng, world = np.random.default_rng(0), World(n_neighbours=n_neighbours, sensing_radius=15)
+    flocks = rng.uniform(0, 25, (6, n_sheep, 2)) @ [1, 1j]
+    dogs = np.array([0, 5, 12, 12 + 12j, 30, 99])[:, None]
+    together = directions(flocks, dogs, world)
+    assert 0.1 < together.senses_dog.mean() < 0.9 and together.from_neighbours.any()
+    for some in (0, 3, 5, slice(1), slice(1, 3)):
+        alone = directions(flocks[some], dogs[some], world)
+        np.testing.assert_equal(tuple(alone), tuple(each[some] for each in together))
+
+
 def senses_of(position, heading, dogs=(0,), n_neighbours=2):
     arrays = (np.array(values, complex) for values in (position, heading, dogs))
     return Senses(None, None, None, None, *arrays, n_neighbours)

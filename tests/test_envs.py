@@ -224,6 +224,7 @@ def test_a_policy_as_a_dog_repeats_the_environments_run(options):
     assert not np.array_equal(frames, other)
 
 
+@pytest.mark.slow
 def test_a_trained_model_is_batched_in_workers(tmp_path):
     class Network:
         observation_space = HerdingEnv(**SMALL).observation_space

@@ -160,6 +160,16 @@ def test_the_shortest_way(obstacles, start, target, bends):
     assert [*walls.slide(np.array(way[:-2], complex), np.array(way[1:-1], complex))] == way[1:-1]
 
 
+def test_many_ways_at_once_are_those_of_each_alone():
+    walls, rng = ground(FIELD, CUP, box(10, 10, 90, 12)), np.random.default_rng(0)
+    points, targets = points_on(walls.region, rng, 60), to_complex(rng.uniform(-9, 109, (60, 2)))
+    points[0] = np.nan
+    bends = walls.towards(points, targets, 2.0)
+    pairs = zip(points.tolist(), targets.tolist(), strict=True)
+    assert bends.tolist() == [walls.towards(*pair, 2.0) for pair in pairs]
+    assert 10 < (bends != targets).sum() < 50
+
+
 def steps_to_arrive(obstacles, start, target, **options):
     class Naive(Dog):
         def aim(self, flock):

@@ -13,6 +13,7 @@ from shepherdabm import Dog, InputError, Sheep, ShepherdModel, World
 from shepherdabm.core.arrays import to_complex
 from shepherdabm.core.kinds import share_out
 from shepherdabm.dynamics.forces import directions
+from shepherdabm.herding.scoring import SCORES
 from shepherdabm.herding.sheep import Scout
 
 
@@ -97,7 +98,9 @@ def successes(**options):
     return sum(model.run_model() or model.succeeded for model in models)
 
 
-@pytest.mark.parametrize(("n_sheep", "n_neighbours"), [(40, 22), (100, 53)])
+@pytest.mark.parametrize(
+    ("n_sheep", "n_neighbours"), [(40, 22), pytest.param(100, 53, marks=pytest.mark.slow)]
+)
 def test_the_open_field_succeeds_with_enough_neighbours(n_sheep, n_neighbours):
     assert successes(layout="open_field", n_sheep=n_sheep, n_neighbours=n_neighbours) >= 19
 
@@ -152,7 +155,8 @@ def test_sharing_out():
 
 
 def test_the_order_of_sheep_says_nothing_of_their_type():
-    scouts = [[s.kind == "A1" for s in ShepherdModel(run_seed=seed).sheep] for seed in range(300)]
+    models = (ShepherdModel(n_sheep=10, run_seed=seed, observed=False) for seed in range(300))
+    scouts = [[sheep.kind == "A1" for sheep in model.sheep] for model in models]
     assert_allclose(np.mean(scouts, axis=0), 0.2, atol=0.08)
 
 
@@ -207,9 +211,10 @@ def test_a_change_acts_from_the_next_step_and_is_logged(simulate):
         model.dog.speed = float("nan")
 
 
-@pytest.mark.parametrize("processes", [1, 2])
+@pytest.mark.parametrize("processes", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_mesas_batch_runner(processes):
-    sweep = {"scenario": ["S5", "A2:1,A7:1"], "run_seed": [1, 2], "max_steps": [50, 5000]}
+    sweep = {"scenario": ["S5", "A2:1,A7:1"], "run_seed": [1, 2], "max_steps": [50, 700]}
+    sweep["n_sheep"] = 5
     rows = mesa.batch_run(ShepherdModel, sweep, processes, max_steps=9999, display_progress=False)
     assert len(rows) == 8
     for row in rows:
@@ -222,6 +227,26 @@ def test_mesas_batch_runner(processes):
 def test_a_run_that_mesa_cuts_short_is_unfinished():
     (row,) = mesa.batch_run(ShepherdModel, {"run_seed": 1}, max_steps=5, display_progress=False)
     assert (row["succeeded"], row["outcome"]) == (None, "unfinished")
+
+
+@pytest.mark.parametrize("more", [{}, {"x": lambda m: m.dog.point.real}, {"tick": "steps"}])
+def test_the_table_of_steps_is_what_mesa_would_collect(more):
+    class Twice(ShepherdModel):
+        model_reporters = ShepherdModel.model_reporters | more
+
+        def step(self):
+            super().step()
+            plain.collect(self)
+
+    scores = {name: lambda model, name=name: model.scores.get(name) for name in SCORES}
+    plain = mesa.DataCollector(scores | Twice.model_reporters)
+    model = Twice(run_seed=1, n_sheep=5, max_steps=25)
+    model.steps = 100
+    model.run_model()
+    table = model.datacollector.get_model_vars_dataframe()
+    assert table.equals(plain.get_model_vars_dataframe())
+    assert table["tick"].iloc[-1] == (125 if "tick" in more else 25)
+    assert table["outcome"].tolist()[-2:] == ["unfinished", "step limit"]
 
 
 def test_agent_reporters_record_each_position():

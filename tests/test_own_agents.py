@@ -17,6 +17,7 @@ from shepherdabm import (
     Dog,
     InputError,
     Range,
+    Sheep,
     ShepherdModel,
     batch,
     load_run,
@@ -132,6 +133,7 @@ def test_own_parameters_are_logged_saved_and_repeated(simulate, tmp_path):
     assert (unchanged.tracks.dog == model.tracks.dog).all(axis=1).sum() == 6
 
 
+@pytest.mark.slow
 def test_own_parameters_are_swept(tmp_path):
     sweep = {"dog": Flanker, "dog_swing": [0, 2], "n_sheep": 5, "max_steps": 150, "observed": False}
     runs = batch(sweep, seeds=1, out=tmp_path, workers=1, progress=False).runs
@@ -164,6 +166,20 @@ def test_own_parameters_are_checked():
 def test_slips_in_a_dogs_class(body, cause):
     with pytest.raises(InputError, match=cause):
         type("Slip", (Dog,), body)
+
+
+@pytest.mark.parametrize(
+    "answer", [None, 1j, (1.0, 2.0), ("driving", (1, 2)), ("driving", np.ones(2)), ("idle", np.nan)]
+)
+def test_an_aim_that_is_no_mode_and_point_is_refused(answer):
+    with pytest.raises(InputError, match=r"Slip.aim must .* complex\(x, y\)"):
+        ShepherdModel(dog=type("Slip", (Dog,), {"aim": lambda self, flock: answer}))
+
+
+@pytest.mark.parametrize(("keyword", "parent"), [("dog", Dog), ("scenario", Sheep)])
+def test_an_init_that_skips_its_parents_is_refused(keyword, parent):
+    with pytest.raises(InputError, match=r"Forgetful.__init__ must"):
+        ShepherdModel(**{keyword: type("Forgetful", (parent,), {"__init__": lambda *_: None})})
 
 
 def test_a_users_draws_do_not_shift_the_herds(simulate):

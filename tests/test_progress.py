@@ -81,6 +81,14 @@ def test_runs_and_saved_runs(at_once, simulate, tmp_path):
     assert titles(work, io.StringIO()) == titles(run, io.StringIO()) == set()
 
 
+def test_run_model(at_once, simulate):
+    def work(**how):
+        simulate(0, max_steps=3, observed=False).run_model(**how)
+
+    assert titles(work, Terminal()) == {"herding"}
+    assert titles(work, io.StringIO()) == titles(lambda: work(progress=False), Terminal()) == set()
+
+
 def test_a_batch(at_once, tmp_path):
     def work(**how):
         batch({"max_steps": 3, "observed": False}, seeds=1, out=tmp_path, **how)

@@ -135,16 +135,21 @@ class Dog(Member):
         return self.model.observer.belief(np.flatnonzero(~self.model.state.penned))
 
     def aim(self, flock: Array) -> tuple[str, complex]:
-        """Its mode and the point to run to, given the free sheep. It finds its own way there."""
+        """Its mode and the point to run to, given the free sheep. Points are complex: x + iy."""
         return collect_or_drive(flock, self.goal, self.flock_radius, self.world)
 
     def decide(self, flock: Array, wobble: complex) -> tuple[tuple[int, str, complex], complex]:
         """Its situation, mode and aim, and its move. `wobble` is a random unit direction."""
-        mode, aim = self.aim(flock.copy())  # so that no tactic can move a sheep
-        if not (isinstance(mode, str) and isfinite(aim)):
+        answer = self.aim(flock.copy())  # so that no tactic can move a sheep
+        try:
+            mode, aim = answer
+            is_usable = isinstance(mode, str) and isfinite(aim)
+        except (TypeError, ValueError):
+            is_usable = False
+        if not is_usable:
             raise InputError(
                 f"{type(self).__name__}.aim must give the name of a mode and a finite point, "
-                f"not {mode!r} and {aim!r}"
+                f"such as ('driving', complex(x, y)), not {' '.join(repr(answer).split()):.80}"
             )
         point, world, speed = self.point, self.world, self.speed
         to_aim = self._course(point, aim)

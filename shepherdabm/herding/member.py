@@ -61,6 +61,11 @@ class Member(mesa.Agent):
             raise InputError(f"a {type(self).__name__} cannot be removed until the run is over")
         super().remove()
 
+    def check_made(self) -> None:
+        if "label" not in vars(self):
+            name = type(self).__name__
+            raise InputError(f"{name}.__init__ must pass its arguments to super().__init__")
+
     @classmethod
     def check_rule(cls, instead: str) -> None:
         """Refuse a subclass whose rule is in a method that the model never calls."""

@@ -31,6 +31,7 @@ from shepherdabm.herding.team import write_team
 from shepherdabm.herding.truth import read_truth
 
 OUTCOMES = {True: "success", False: "step limit", None: "unfinished"}
+FILE_EVERY = 8 * AHEAD  # steps; history takes less memory in arrays than it does in lists
 FIXED = {*NAMES, "run_seed", "observed", "setup", "world", "sheep", "dogs", "observer"}
 
 
@@ -152,6 +153,8 @@ class ShepherdModel(mesa.Model):
         for (cls, _), point in zip(setup.team, dogs.tolist(), strict=True):
             self.dogs += (cls(self, point),)
         self.dog = self.dogs[0]
+        for agent in (*self.sheep, *self.dogs):
+            agent.check_made()
 
         self._positions, self._intentions = Positions(len(sheep), len(dogs)), Intentions(len(dogs))
         self._positions.latest.append((sheep, dogs))
@@ -267,7 +270,8 @@ class ShepherdModel(mesa.Model):
         """What is quicker done once for many steps."""
         self.setup.check_size(min(self.tick + AHEAD, self.max_steps))
         self._drawn = self._streams.draw_ahead()
-        if len(self._intentions.latest) > 1000:
+        if self.tick % FILE_EVERY == 0:
+            self._positions.arrays()
             self._intentions.file_latest()
         self.observer.keep_up()
 

@@ -1,6 +1,7 @@
 """What the observer tells a dog."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -36,9 +37,8 @@ class Belief:
 
     def likely_weights(self) -> Weights:
         """With no NaN: what was measured, or else its type's, the flock's median, or the classic."""
-        typical = np.array([KINDS.get(kind, [np.nan] * 4) for kind in self.kinds]).T
+        typical = np.array([KINDS.get(kind, [np.nan] * 4) for kind in self.kinds.tolist()]).T
         weights = np.where(np.isnan(self.weights), typical, self.weights)
-        for row, classic in zip(weights, KINDS["A7"], strict=True):
-            known = ~np.isnan(row)
-            row[~known] = np.median(row[known]) if known.any() else classic
+        for row, missing, classic in zip(weights, np.isnan(weights), KINDS["A7"], strict=True):
+            row[missing] = median(row[~missing].tolist() or [classic])
         return Weights(*weights)
