@@ -4,12 +4,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from shepherdabm.core.checks import Choice, Range, option
+from shepherdabm.core.defaults import DOG_NOISE, DOG_SPEED, GRAZING_CHANCE
 from shepherdabm.core.layout import Layout
 from shepherdabm.core.layouts import LAYOUTS
 from shepherdabm.core.world import MAX_DOGS, MAX_SHEEP, Constants, World
 
 STEP_BACK, STAND_STILL = "step_back", "stand_still"
-DOG_SPEED, DOG_NOISE = 1.5, 0.3  # Strömbom's
 SEEDS = Range(0, 2**63 - 1, whole=True)
 STRENGTH, WHEN_NEAR = Range(0, 100), Choice((STEP_BACK, STAND_STILL))
 
@@ -24,7 +24,7 @@ class Parameters(Constants):
     scenario: Any = option("S4", "S1 to S11, or a mix such as 'A1:30, timid(2.5, 1, 2.5, 1):70'")
     n_sheep: int = option(20, "sheep in the flock, N", Range(1, MAX_SHEEP, whole=True))
     layout: Any = option("paddock", f"the field: {', '.join(LAYOUTS)}, or a GeoJSON file")
-    grazing_chance: float = option(0.05, "chance that a grazing sheep moves", Range(0, 1))
+    grazing_chance: float = option(GRAZING_CHANCE, "chance that a grazing sheep moves", Range(0, 1))
     dog: Any = option(None, "a subclass of Dog or its name, or one for each dog, with commas")
     n_dogs: int | None = option(
         None, "dogs in the team (default: as many as are named)", Range(1, MAX_DOGS, whole=True)

@@ -7,9 +7,10 @@ import numpy as np
 
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, InputError, Range
+from shepherdabm.core.defaults import DOG_NOISE, DOG_SPEED
 from shepherdabm.core.kinds import APPROACHING, IDLE, SITUATIONS, UNSEEN
 from shepherdabm.core.layout import Layout
-from shepherdabm.core.parameters import DOG_NOISE, DOG_SPEED, STEP_BACK, STRENGTH, WHEN_NEAR
+from shepherdabm.core.parameters import STEP_BACK, STRENGTH, WHEN_NEAR
 from shepherdabm.core.tracks import dog_names
 from shepherdabm.core.world import World
 from shepherdabm.dynamics import dog_direction

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shepherdabm.core.arrays import Array
+from shepherdabm.core.defaults import DOG_NOISE, DOG_SPEED, GRAZING_CHANCE
 from shepherdabm.core.kinds import Weights
-from shepherdabm.core.parameters import DOG_NOISE, DOG_SPEED, Parameters
 from shepherdabm.core.world import World
 from shepherdabm.dynamics import (
     Draws,
@@ -22,7 +22,6 @@ from shepherdabm.dynamics import (
 )
 from shepherdabm.tactics.furthest import Style, behind_furthest
 
-GRAZING = Parameters.grazing_chance  # the default is assumed, since positions hardly show it
 AIM_EVERY = 4  # steps of a trial run
 
 
@@ -54,7 +53,10 @@ _TURNS = np.exp(1j * np.array([play.veer for play in PLAYS]))[:, None]
 
 @dataclass(frozen=True)
 class Task:
-    """All that trial runs assume, apart from the sheep's weights. The body is the dogs'."""
+    """All that trial runs assume, apart from the sheep's weights. The body is the dogs'.
+
+    The chance of grazing is taken to be the default, since positions hardly show it.
+    """
 
     world: World
     goal: complex
@@ -79,7 +81,7 @@ class Task:
         Along the last batch axis the luck is the same, so that plays are compared fairly.
         """
         *batch, _, n_sheep = state.sheep.shape
-        draws = draw(rng, (n_steps, *batch, 1, n_sheep), self.world.noise, GRAZING)
+        draws = draw(rng, (n_steps, *batch, 1, n_sheep), self.world.noise, GRAZING_CHANCE)
         wobbles = self.noise * random_directions(rng, (n_steps, *batch, 1, state.dogs.shape[-1]))
         home = has_arrived(state, self.goal, self.world)
         for at, (wobble, *luck) in enumerate(zip(wobbles, *draws, strict=True)):

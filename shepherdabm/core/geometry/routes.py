@@ -84,6 +84,7 @@ class Routes:
 
     def _to(self, ends: Array) -> Array:
         """(P, K) the length of the way from each corner. The goal's is asked for again and again."""
+        known: dict[complex, Any]
         known = {end: self._latest.pop(end, None) for end in dict.fromkeys(ends.tolist())}
         new = np.array([end for end, lengths in known.items() if lengths is None])
         if len(new):
