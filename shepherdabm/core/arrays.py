@@ -16,11 +16,11 @@ Array = NDArray[Any]
 
 EPS = 1e-9  # lengths and angles this close are equal, so that rounding flips no result
 TINY = 1e-300  # guards a division whose result is then unused or zero
-CACHE = 1 << 16  # elements in a working array that still fits the processor's cache
+CACHE = 1 << 18  # elements in a working array that still fits the processor's last cache
 
 # glibc gives large arrays back to the system as they are freed, and the next ones must then be paged
 # in afresh, which can take a quarter of the time. It stops once it has seen one this large freed.
-np.empty(16 * 2**20, np.uint8)
+np.empty(30 * 2**20, np.uint8)
 
 
 def to_complex(xy: Any) -> Array:

@@ -26,10 +26,17 @@ class Forces(NamedTuple):
     senses_dog: Array
 
 
-def directions(flock: Array, dogs: Array, world: World, out_of_play: Array | None = None) -> Forces:
+def directions(
+    flock: Array,
+    dogs: Array,
+    world: World,
+    out_of_play: Array | None = None,
+    all_pushes: bool = True,
+) -> Forces:
     """The forces on a (..., N) flock from itself and from (..., D) dogs, which may be missing.
 
     Sheep that are out of play, because they are penned or missing, neither feel nor exert any.
+    Without `all_pushes`, R may be left as zero for sheep that sense no dog.
     """
     n_neighbours, radius = world.neighbours(flock.shape[-1]), world.arrays.separation_radius
     if dogs.shape[-1] == 1:  # the same as below, in a third of the time
@@ -41,12 +48,14 @@ def directions(flock: Array, dogs: Array, world: World, out_of_play: Array | Non
         away, senses = np.sign(np.where(near, each, 0)).sum(axis=-1), near.any(axis=-1)
 
     if out_of_play is None or not any_of(out_of_play):
-        pull, push = pull_and_push(flock, senses, n_neighbours, radius)
+        pull, push = pull_and_push(flock, senses, n_neighbours, radius, all_pushes)
     else:
         pull, push = np.zeros(flock.shape, complex), np.zeros(flock.shape, complex)
         senses &= (in_play := ~out_of_play)
         for free in _with_as_many(in_play):
-            pull[free], push[free] = pull_and_push(flock[free], senses[free], n_neighbours, radius)
+            pull[free], push[free] = pull_and_push(
+                flock[free], senses[free], n_neighbours, radius, all_pushes
+            )
     if not all_of(senses):
         aloof = ~senses
         pull[aloof] = away[aloof] = _ZERO

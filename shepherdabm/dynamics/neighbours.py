@@ -5,20 +5,21 @@ from functools import cache
 import numpy as np
 from scipy.spatial import KDTree
 
-from shepherdabm.core.arrays import TINY, Array, chunks, to_xy
+from shepherdabm.core.arrays import EPS, TINY, Array, chunks, to_xy
 from shepherdabm.dynamics.quick import any_of
 
 FEW = 32  # sheep, for whom a call to NumPy costs more than the sums that it does
 PARTITION_FROM = 64  # sheep; in a smaller flock it is quicker to sort each one's distances
 TREE_FROM = 160  # sheep; in a smaller flock it is quicker to measure every pair
-PAIRS = 20_000  # measured at a time; for more, fresh memory would cost more than the sums
+PAIRS = 40_000  # measured at a time, which fit in the cache
 _NEARLY_ZERO = np.array(-TINY)
 
 
 def pull_and_push(
-    flock: Array, drawn: Array, n_neighbours: int, radius: Array
+    flock: Array, drawn: Array, n_neighbours: int, radius: Array, all_pushes: bool = True
 ) -> tuple[Array, Array]:
-    """C and R of (..., N) sheep. C may be left as zero for those that are not `drawn`."""
+    """C and R of (..., N) sheep. For those that are not `drawn`, C may be left as zero, and
+    without `all_pushes` R too."""
     m = flock.shape[-1]
     if n_neighbours >= m:
         n_neighbours = m - 1
@@ -30,17 +31,28 @@ def pull_and_push(
     if flock.size * m <= PAIRS:
         return _by_distances(flock, flock, drawn, n_neighbours, radius)
     frames, drawn = flock.reshape(-1, m), drawn.reshape(-1, m)
-    found = np.empty((2, *frames.shape), complex)
+    found = np.zeros((2, *frames.shape), complex)
     if m >= TREE_FROM and n_neighbours * 12 < m:
         for frame, points in enumerate(frames):
             found[:, frame] = _by_tree(points, drawn[frame], n_neighbours, radius)
-    else:
+    elif m < TREE_FROM and all_pushes:
         for some in chunks(len(frames), PAIRS // m**2):
-            for rows in chunks(m, PAIRS // m):
-                found[:, some, rows] = _by_distances(
-                    frames[some, rows], frames[some], drawn[some, rows], n_neighbours, radius
-                )
+            block = frames[some]
+            found[:, some] = _by_distances(block, block, drawn[some], n_neighbours, radius)
+    else:  # only for the sheep that need it
+        needed = np.nonzero(drawn | _crowded(frames, radius) if all_pushes else drawn)
+        for some in chunks(len(needed[0]), PAIRS // m):
+            at = needed[0][some, None], needed[1][some, None]
+            others = frames if len(frames) == 1 else frames[needed[0][some]]
+            found[:, *at] = _by_distances(frames[at], others, drawn[at], n_neighbours, radius)
     return found[0].reshape(flock.shape), found[1].reshape(flock.shape)
+
+
+def _crowded(frames: Array, radius: Array) -> Array:
+    crowded = np.zeros(frames.shape, bool)
+    for flags, flock in zip(crowded, frames, strict=True):
+        flags[_tree(flock).query_pairs(radius + EPS, output_type="ndarray")] = True
+    return crowded
 
 
 def _by_distances(
@@ -87,7 +99,7 @@ def _pairs(n_sheep: int) -> tuple[Array, ...]:
 
 
 def _by_tree(flock: Array, drawn: Array, n_neighbours: int, radius: Array) -> tuple[Array, Array]:
-    tree = KDTree(to_xy(flock), balanced_tree=False, compact_nodes=False)
+    tree = _tree(flock)
     pull, push = np.zeros((2, len(flock)), complex)
     _, nearest = tree.query(tree.data[drawn], n_neighbours + 1)
     pull[drawn] = (flock[nearest.reshape(-1, n_neighbours + 1)] - flock[drawn, None]).sum(axis=1)
@@ -96,3 +108,7 @@ def _by_tree(flock: Array, drawn: Array, n_neighbours: int, radius: Array) -> tu
     np.add.at(push, i, apart)
     np.subtract.at(push, j, apart)
     return np.sign(pull), np.sign(push)
+
+
+def _tree(flock: Array) -> KDTree:
+    return KDTree(to_xy(flock), balanced_tree=False, compact_nodes=False)

@@ -1,5 +1,6 @@
 """A sheep's place in the flock, as seen from the dog: M7 to M10."""
 
+from functools import lru_cache
 from math import ceil, sqrt
 
 import numpy as np
@@ -79,22 +80,26 @@ def _blockers_and_crowds(sheep: Array, radius: float) -> Array:
     n_frames, n_sheep = sheep.shape
     counts = np.empty((2, *sheep.shape))
     if n_sheep < WEDGES_FROM:
-        for some in chunks(n_frames, CACHE // 4 // n_sheep**2):
+        for some in chunks(n_frames, CACHE // 2 // n_sheep**2):
             counts[:, some] = _count_about(sheep[some], sheep[some], radius)
         return counts
-    # Seen from the dog, a sheep covers only a narrow angle, so few can matter to any one wedge.
     for frame, points in enumerate(sheep):
-        bearing, distance = np.angle(points), np.abs(points)
-        covered = np.where(
-            distance > radius, np.arcsin(radius / np.maximum(distance, radius)), np.pi
-        )
-        order = np.argsort(bearing)
-        for some in chunks(n_sheep, WEDGE):
-            wedge = order[some]
-            left, right = bearing[wedge[0]], bearing[wedge[-1]]
-            outside = np.abs(wrap(bearing - (left + right) / 2)) - (right - left) / 2
-            others = points[outside <= covered + EPS]
-            counts[:, frame, wedge] = _count_about(points[wedge], others, radius)
+        counts[:, frame] = _count_by_wedges(points.tobytes(), radius)
+    return counts
+
+
+@lru_cache(maxsize=100)  # a live run comes a window at a time, and most of its frames come again
+def _count_by_wedges(frame: bytes, radius: float) -> Array:
+    """Seen from the dog, a sheep covers only a narrow angle, so few can matter to any one wedge."""
+    points = np.frombuffer(frame, complex)
+    bearing, distance = np.angle(points), np.abs(points)
+    covered = np.where(distance > radius, np.arcsin(radius / np.maximum(distance, radius)), np.pi)
+    order, counts = np.argsort(bearing), np.empty((2, len(points)))
+    for some in chunks(len(points), WEDGE):
+        wedge = order[some]
+        left, right = bearing[wedge[0]], bearing[wedge[-1]]
+        outside = np.abs(wrap(bearing - (left + right) / 2)) - (right - left) / 2
+        counts[:, wedge] = _count_about(points[wedge], points[outside <= covered + EPS], radius)
     return counts
 
 

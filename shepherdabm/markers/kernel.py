@@ -17,7 +17,7 @@ from shepherdabm.markers.table import MARKERS
 from shepherdabm.markers.transfer import transfer
 from shepherdabm.markers.windows import Windows
 
-POSITIONS_PER_PASS = 8000  # enough to spread NumPy's overhead, and few enough to stay in cache
+POSITIONS_PER_PASS = 48_000  # enough to spread NumPy's overhead, and few enough to stay in cache
 POSITIONS_SHARED = 300_000  # in the windows that share the work on their frames
 TIME_POWERS = np.array([marker.time_power for marker in MARKERS])
 NEEDS_MOTION = np.isin([marker.number for marker in MARKERS], [5, 6, 14, 15, 16, *range(21, 43)])

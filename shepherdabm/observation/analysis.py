@@ -1,12 +1,14 @@
 """The one path from positions to findings, for a live run and a recorded one alike."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shepherdabm.core.arrays import Array, GrowingArray, carry_forward, chunks
+from shepherdabm.core.arrays import Array, GrowingArray, carry_forward
 from shepherdabm.core.kinds import TRAITS
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
@@ -24,7 +26,7 @@ from shepherdabm.recognition.conduct import Conduct
 from shepherdabm.recognition.evidence import CHECKS, FEWEST_STEPS, Evidence
 from shepherdabm.recognition.vetting import settled, vet
 
-POSITIONS_PER_PASS = 8000  # keeps working memory flat, however long the tracks
+POSITIONS_PER_PASS = 12_000  # keeps working memory flat, however long the tracks
 
 
 class Findings(NamedTuple):
@@ -100,16 +102,24 @@ class Analysis:
         self.sheep, self.dogs = sheep, dogs
 
     def passes(self, sheep: Array, dogs: Array) -> Iterator[int]:
-        """`update`, and work out everything, giving the number of new frames after each pass."""
-        done, self.sheep, self.dogs = self.n_frames, sheep, dogs
-        for new in chunks(len(sheep) - done, 4 * self._pass):
-            stop = done + new.stop
-            first, last = map(self.settings.n_windows, (done + new.start, stop))
-            self._measures.measure_own(sheep[:stop], dogs[:stop])
-            self.markers_at(slice(first, last))
-            self._read_frames(stop)
-            self._read_windows(last)
-            yield new.stop - new.start
+        """`update`, and work out everything, giving the number of new frames after each pass.
+
+        The markers are mostly large array operations, so a second thread can run ahead with them.
+        """
+        start, self.sheep, self.dogs = self.n_frames, sheep, dogs
+        ends = [*range(start, len(sheep), self._pass), len(sheep)]
+        windows = [slice(*pair) for pair in pairwise(map(self.settings.n_windows, ends))]
+        ahead = ThreadPoolExecutor(1)
+        try:
+            measured = [ahead.submit(self.markers_at, some) for some in windows]
+            for (start, stop), some, markers in zip(pairwise(ends), windows, measured, strict=True):
+                self._measures.measure_own(sheep[:stop], dogs[:stop])
+                self._read_frames(stop)
+                markers.result()
+                self._read_windows(some.stop)
+                yield stop - start
+        finally:
+            ahead.shutdown(cancel_futures=True)
 
     @property
     def findings(self) -> Findings:

@@ -34,7 +34,7 @@ class DogStep(NamedTuple):
     start: complex
     run: complex
     clear: bool  # it ended clear of the walls
-    n_free: int
+    n_free: float
     nearest: complex
     centre: complex
     stray: complex  # the sheep that is furthest from the centre
@@ -45,15 +45,18 @@ class DogStep(NamedTuple):
 def dog_steps(sheep: Array, dog: Array, free: Array, ground: Ground) -> list[DogStep]:
     """The T steps between (T + 1, N) and (T + 1,) points. Only `free` sheep count."""
     start, run, free = dog[:-1], dog[1:] - dog[:-1], free[:-1]
-    flock, steps = sheep[:-1] - start[:, None], sheep[1:] - sheep[:-1]
-    count, frames = np.add.reduce(free, axis=1), np.arange(len(run))
+    away, steps = sheep[:-1] - start[:, None], sheep[1:] - sheep[:-1]
+    flock = np.where(free, away, 0)
+    total, drift, count = np.add.reduce(
+        [flock, np.where(free & ~np.isnan(steps), steps, 0), free], 2
+    )
+    count, frames = count.real, np.arange(len(run))
     share = np.maximum(count, 1)
-    centre = np.add.reduce(flock, axis=1, where=free) / share
-    outward = np.where(free, np.abs(flock - centre[:, None]), -1)
+    centre = total / share
+    outward = np.abs(flock - centre[:, None]) * free
     nearest = flock[frames, np.where(free, np.abs(flock), inf).argmin(axis=1)]
-    stray = flock[frames, outward.argmax(axis=1)]
-    spread = np.add.reduce(outward, axis=1, where=free) / share
-    drift = np.add.reduce(steps, axis=1, where=free & ~np.isnan(steps))
+    stray = flock[frames, np.where(free, outward, -1).argmax(axis=1)]
+    spread = np.add.reduce(outward, axis=1) / share
     columns = start, run, ground.clear(start + run), count, nearest, centre, stray, spread, drift
     return [*map(DogStep, *[column.tolist() for column in columns])]
 

@@ -53,7 +53,7 @@ def recognise_flocks(
     sure = enough & (confidence > 0.6)
     # Unfamiliar sheep may or may not be alike.
     told = enough & (np.abs(mixed - 0.5) > 0.1) & (chances[:, -2] < 0.5)
-    if traits is not None:  # like sheep between two types can get different labels
+    if traits is not None and told.any():  # like sheep between two types can get different labels
         told &= (mixed < 0.5) | ~_look_alike(traits, unseen)
     return FlockLabels(
         np.where(sure, scenarios.argmax(axis=1), SCENARIO_LABELS.index(UNKNOWN)),
@@ -65,8 +65,8 @@ def recognise_flocks(
 def _look_alike(traits: Array, unseen: Array) -> Array:
     """(B,) all sheep with a label have been measured, and none stands out from the flock's mean."""
     values, errors = traits[:, :, 0], traits[:, :, 1] + 0.01
-    weight = np.nan_to_num(errors**-2)
-    mean = divide((np.nan_to_num(values) * weight).sum(axis=1), weight.sum(axis=1))
+    weight = np.fmax(1 / np.square(errors), 0)  # `fmax` takes NaN for 0, and no trait is negative
+    mean = divide(np.fmax(values * weight, 0).sum(axis=1), weight.sum(axis=1))
     stands_out = (np.abs(values - mean[:, None]) > 4 * errors).any(axis=(1, 2))
     return (unseen | ~np.isnan(values[..., 3])).all(axis=1) & ~stands_out
 

@@ -110,9 +110,10 @@ class SheepReader:
         return Evidence(counts[0], n_new, counts[1], *found, recording, self._reading.world.metre)
 
     def _fit(self, estimate: Estimate, *state: Array) -> Fit:
-        *counts, allowed = state
+        n_held, n_crowded, n_broken, n_breaks, n_stood, allowed = state
         as_fast = np.abs(estimate.speed[..., :1] - self._kinds[:, 3]) <= SLACK
-        return Fit(*[*counts, allowed & as_fast, allowed.any(axis=-1) | estimate.settled])
+        explained = allowed.any(axis=-1) | estimate.settled
+        return Fit(n_held, n_crowded, n_broken, n_breaks, n_stood, allowed & as_fast, explained)
 
     def _find_penned(self, sheep: Array, first: int) -> None:
         inside = self._reading.world.in_pen(sheep)

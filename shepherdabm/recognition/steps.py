@@ -62,11 +62,6 @@ def read_steps(sheep: Array, dogs: Array, free: Array, world: World) -> Steps:
     forces = np.zeros((len(start), 4, start.shape[1]), complex)
     senses = in_reach(start, dogs, world) & free
     senses[n_missing / start.shape[1] > MOST_MISSING] = False
-    shown = senses.any(axis=1).nonzero()[0]
-    if len(shown):
-        pulls = directions(start[shown], dogs[shown], world, ~free[shown])
-        forces[shown, 1], forces[shown, 2], forces[shown, 3], senses[shown] = pulls
-
     margin = FENCE_MARGIN * world.separation_radius
     sound = (length > EPS) & world.ground.unhindered(sheep[:-1], sheep[1:], margin)
     reacted = senses & sound[1:] & sound[:-1]
@@ -74,6 +69,10 @@ def read_steps(sheep: Array, dogs: Array, free: Array, world: World) -> Steps:
     if world.step_tolerance is not None:
         reacted &= _both_whole(length, heading, world.step_tolerance)
     forces[:, 0] = heading[:-1]
+    shown = reacted.any(axis=1).nonzero()[0]
+    if len(shown):
+        pulls = directions(start[shown], dogs[shown], world, ~free[shown], all_pushes=False)
+        forces[shown, 1], forces[shown, 2], forces[shown, 3], _ = pulls
     forces *= (heading[1:].conj() * reacted)[:, None]
     lengths = np.where(reacted, [length[1:], length[1:] - length[:-1]], 0) / world.metre
     walls_known = world.step_tolerance is None  # or else any place may be a corner

@@ -49,7 +49,7 @@ class Walls(Ground):
     def slide(self, start: Array, end: Array) -> Array:
         start, stop = start.ravel(), end.ravel()
         # In blocks, because each long move is paired with every wall.
-        for some in chunks(len(stop), 16 * CACHE // len(self._corner)):
+        for some in chunks(len(stop), 4 * CACHE // len(self._corner)):
             self._slide(start[some], stop[some])
         return stop.reshape(end.shape)
 
