@@ -41,10 +41,12 @@ def pull_and_push(
             found[:, some] = _by_distances(block, block, drawn[some], n_neighbours, radius)
     else:  # only for the sheep that need it
         needed = np.nonzero(drawn | _crowded(frames, radius) if all_pushes else drawn)
-        for some in chunks(len(needed[0]), PAIRS // m):
-            at = needed[0][some, None], needed[1][some, None]
-            others = frames if len(frames) == 1 else frames[needed[0][some]]
-            found[:, *at] = _by_distances(frames[at], others, drawn[at], n_neighbours, radius)
+        with np.errstate():  # which also restores the buffer's size
+            np.setbufsize(128)  # or NumPy copies rows to fill its buffer, in thrice the time
+            for some in chunks(len(needed[0]), PAIRS // m):
+                at = needed[0][some, None], needed[1][some, None]
+                others = frames if len(frames) == 1 else frames[needed[0][some]]
+                found[:, *at] = _by_distances(frames[at], others, drawn[at], n_neighbours, radius)
     return found[0].reshape(flock.shape), found[1].reshape(flock.shape)
 
 
