@@ -155,6 +155,7 @@ def solara_viz(browser):
         page.get_by_role("slider").first.press("Home")  # the shortest play interval
         page.get_by_role("button", name="▶").click()
         picture = "document.querySelector('img.widget-image')?.src"
+        page.wait_for_function(f"first => {picture} !== first", arg=page.evaluate(picture))
         rate("SolaraViz on Mesa's boids", page, picture, 5)
 
 

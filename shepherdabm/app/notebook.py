@@ -5,7 +5,7 @@ from typing import Any
 import solara
 
 from shepherdabm.app.controller import Controller
-from shepherdabm.app.page import STYLE, Bench
+from shepherdabm.app.page import STYLE, Workspace
 from shepherdabm.app.session import OPENING, Session
 from shepherdabm.core.checks import InputError
 from shepherdabm.core.layouts import name_or_layout
@@ -84,4 +84,4 @@ class OwnSession(Session):
 def Inline(controller: Controller) -> None:
     with solara.Div(classes=["shepherdabm-inline"], attributes=TAKES_KEYS):
         solara.Style(INLINE_STYLE)
-        Bench(controller)
+        Workspace(controller)

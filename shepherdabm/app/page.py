@@ -1,7 +1,5 @@
 """The page's layout."""
 
-from typing import Any
-
 import solara
 from solara import v
 
@@ -35,11 +33,11 @@ def Page() -> None:
     solara.use_effect(lambda: controller.close, [])
     solara.Title("shepherdabm")
     solara.Style(STYLE)
-    Bench(controller)
+    Workspace(controller)
 
 
 @solara.component
-def Bench(controller: Controller) -> None:
+def Workspace(controller: Controller) -> None:
     with solara.Div(classes=["bench"]):
         with v.Html(tag="header"):
             v.Html(tag="h1", children=["shepherdabm"])
@@ -58,9 +56,3 @@ def SideBar(controller: Controller) -> None:
     with solara.Div(classes=["card", "controls"]):
         for controls in (SheepControls, DogControls, RunControls):
             controls(controller, controller.revision.value)
-
-
-@solara.component
-def Layout(children: Any = ()) -> None:
-    """In place of Solara's own, which adds an app bar and margins."""
-    solara.Div(children=list(children))

@@ -5,6 +5,7 @@ import os
 import socket
 import warnings
 from importlib import import_module
+from threading import Thread
 from typing import Any
 
 from shepherdabm.app import LAUNCH_OPTIONS
@@ -17,7 +18,6 @@ from shepherdabm.core.settings import Settings
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8765, 8865)
-PAGE = "shepherdabm.app.page"
 
 
 def main(
@@ -43,18 +43,24 @@ def main(
     if scenario or dog or markers or recogniser:
         _launch_with(scenario, dog, markers)
     assets = solara_assets()
-    os.environ.update(SOLARA_SETTINGS | jupyter_settings(), SOLARA_APP=PAGE)
+    os.environ.update(SOLARA_SETTINGS | jupyter_settings(), SOLARA_APP="shepherdabm.app.shell")
     warnings.filterwarnings("ignore", "Cookies with samesite")  # about https, which loopback lacks
     gc.disable()  # a quarter of start-up is otherwise spent on it
     with heeding_ctrl_c(at_once=False):
-        import_module("mesa")  # first: it searches every loaded module for its logger's name
         from shepherdabm.app.server import PageServer
+    loading = Thread(target=_load_page)
+    loading.start()
+    try:
+        with without_bars():
+            PageServer(HOST, free, assets=assets, open_browser=not no_open).run()
+    finally:
+        loading.join()
 
-        import_module(PAGE)
+
+def _load_page() -> None:
+    import_module("shepherdabm.app.page")
     gc.freeze()  # the libraries' objects stay for good; without them a collection takes no time
     gc.enable()
-    with without_bars():
-        PageServer(HOST, free, assets=assets, open_browser=not no_open).run()
 
 
 def _launch_with(scenario: str | None, dog: str | None, markers: Any) -> None:

@@ -44,7 +44,7 @@ class Fit:
 
     @cached_property
     def fits_a_type(self) -> Array:
-        return self.tenable.any(axis=-1)
+        return np.logical_or.reduce(self.tenable, axis=-1)
 
     @cached_property
     def follows_rule(self) -> Array:

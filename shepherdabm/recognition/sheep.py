@@ -33,7 +33,7 @@ class Reading:
 
     def follow(self, steps: Steps, stops: list[int], exact: Array) -> Iterator[None]:
         """Take in the steps up to each of B stops, and pause there. `exact` is (B, N)."""
-        shown = (steps.reacted | steps.stood).any(axis=1).tolist()
+        shown = np.logical_or.reduce(steps.reacted | steps.stood, axis=1).tolist()
         blocks = [
             [block for block in _blocks(*ends) if any(shown[block.start : block.stop])]
             for ends in pairwise([0, *stops])

@@ -53,7 +53,8 @@ class FitTest:
         fading, sheep = np.exp(count / -FORGIVEN), np.arange(exact.shape[1])
         idle = ~np.logical_or.accumulate(blocks.reacted[:, ::-1], axis=1)[:, ::-1]  # from here on
         stood = (blocks.stood & idle).sum(axis=1)
-        jolted = (tested & (np.abs(blocks.change) > SLACK)).any(axis=1)  # its speed was changed
+        # Its speed was changed.
+        jolted = np.logical_or.reduce(tested & (np.abs(blocks.change) > SLACK), axis=1)
 
         has_type = self.allowed.any(axis=0)
         for at, any_jolted in enumerate(jolted.any(axis=1).tolist()):
@@ -69,7 +70,7 @@ class FitTest:
             self.allowed = before & within[at] & (self.straight < TOO_STRAIGHT)
             has_type = np.logical_or.reduce(self.allowed)
             if any_jolted or np.count_nonzero(has_type) < len(sheep):
-                broken = self._find_breaks(before.any(axis=0), has_type, count[at] > 0)
+                broken = self._find_breaks(np.logical_or.reduce(before), has_type, count[at] > 0)
                 self._restart(np.flatnonzero(broken | jolted[at]))
             yield
 
@@ -77,7 +78,7 @@ class FitTest:
         """(B, K, N) whether a type keeps all of a block within the bound, and the log odds that its
         steps are too straight. Weights that are too small keep within the bound, but do not crowd
         up against it: the odds weigh an even spread against the noise's own."""
-        within = ~((typed.misfit > self.noise + SLACK) & tested).any(axis=1)
+        within = ~np.logical_or.reduce((typed.misfit > self.noise + SLACK) & tested, axis=1)
         if self.noise <= 5 * SLACK:
             return within, np.zeros(within.shape)
         room = np.maximum(1 - (typed.misfit / self.noise) ** 2, 0.005) * (np.pi / 2) ** 2

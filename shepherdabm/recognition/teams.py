@@ -35,7 +35,7 @@ class TeamReader:
         if len(each) == 1:
             return TeamSeen(codes[0], np.zeros_like(codes[0]), each[0].conduct, each[0].free)
         situation = team_situation(np.transpose(codes))
-        first = (codes == situation).argmax(axis=0)
+        first = np.equal(codes, situation).argmax(axis=0)
         conduct = [each[dog].conduct[frame] for frame, dog in enumerate(first.tolist())]
         free = np.logical_and.reduce([seen.free for seen in each])
         return TeamSeen(situation, first, conduct, free)
