@@ -15,6 +15,7 @@ from timing import heading, race, row, spell
 from shepherdabm import ShepherdModel, Tracks, observe
 from shepherdabm.core.settings import Settings
 from shepherdabm.markers import kraskov, sliding_markers, window_markers
+from shepherdabm.markers.exposure import _count_by_wedges
 
 SEED = 2027
 
@@ -144,16 +145,18 @@ def long_run():
 
 
 def scaling():
+    def afresh(cases):
+        _count_by_wedges.cache_clear()
+        return lambda: [window_markers(*case) for case in cases]
+
     for window in (20, 100):
         cases = []
         for n in (200, 2000):
             tracks = tracks_of(500, n_sheep=n, n_neighbours=12)
             cuts = [slice(at, at + window) for at in (0, 200, 400)]
             cases.append([(tracks.sheep[cut], tracks.dog[cut], tracks.goal) for cut in cuts])
-        small, large = race(
-            *(lambda c=c: lambda: [window_markers(*case) for case in c] for c in cases)
-        )
-        peak = peak_memory(lambda case=cases[1][-1]: window_markers(*case))
+        small, large = race(*(partial(afresh, each) for each in cases))
+        peak = peak_memory(afresh(cases[1][-1:]))
         job = f"window of {window}: 2,000 sheep against 200 ({large / small:.1f} times the time, {peak})"
         compare(job, large / 3, small / 3)
 

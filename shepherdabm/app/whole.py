@@ -28,7 +28,7 @@ class WholeRecording:
             return "This recording is too large to fit on the page. Use shepherdabm fit."
         try:
             with self._activity.doing("Fitting every animal's traits"):
-                return fit_rule(tracks, horizon=max(1, tracks.dt), progress=False)
+                return fit_rule(tracks, progress=False)
         except InputError as error:
             return f"No traits can be fitted: {error}."
 

@@ -32,7 +32,6 @@ def main(
     if len(found.tracks) > 1:
         lines.append("They are fitted together, and an id is taken as one animal in all of them.")
     print(*lines, sep="\n")
-    horizon = horizon or found.usual_horizon
     fit = fit_rule(list(found.tracks.values()), horizon)
     print(fit.summary)
     if folder:
@@ -45,5 +44,5 @@ def main(
         page.table(found.table, "What was read and assumed")
         tables = fit.tables | {"recordings": found.table, "failures": found.failure_table}
         folder = replace(folder, inputs=found.files)
-        save(folder, tables, page, options=options | {"horizon": horizon, "files": files})
+        save(folder, tables, page, options=options | {"horizon": fit.horizon, "files": files})
     return exit_status(len(found.failures))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from shepherdabm.cli.entry import fail
 from shepherdabm.core.checks import InputError, count
+from shepherdabm.core.progress import stopwatch
 from shepherdabm.files.outputs import OutputFolder, read_record
 from shepherdabm.files.tables import write_table
 from shepherdabm.recordings.sources import named_sources
@@ -44,7 +45,8 @@ def results_folder(
 def save(
     folder: OutputFolder, tables: Mapping[str, pd.DataFrame], page: "Document", **record: Any
 ) -> None:
-    with folder.writing({"format": FORMAT, "shepherdabm": version("shepherdabm")} | record) as new:
+    record = {"format": FORMAT, "shepherdabm": version("shepherdabm")} | record
+    with stopwatch("saving"), folder.writing(record) as new:
         for name, table in tables.items():
             write_table(table, new / f"{name}.csv")
         page.save(new / PAGE)

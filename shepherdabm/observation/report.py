@@ -1,7 +1,6 @@
 """The observer's findings as pandas tables."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,12 +10,9 @@ import pandas as pd
 from shepherdabm.core.arrays import Array
 from shepherdabm.core.checks import Choice, InputError, Range, count
 from shepherdabm.core.kinds import SITUATIONS, TRAITS
-from shepherdabm.core.layout import Layout
-from shepherdabm.core.layouts import as_world
 from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
-from shepherdabm.core.world import World
 from shepherdabm.markers import MARKER_NAMES, SHAPE, flock_shapes
 from shepherdabm.observation.analysis import Analysis
 from shepherdabm.observation.moment import Moment
@@ -36,54 +32,6 @@ if TYPE_CHECKING:
     import networkx
 
 TABLES = ("flock", "markers", "sheep", "scenarios", "events")
-
-
-def observe(
-    tracks: Tracks,
-    world: World | Layout | str | None = None,
-    *,
-    window: int | str = Settings.window,
-    overlap: float = Settings.overlap,
-    eta: float = Settings.eta,
-    estimator: str = Settings.estimator,
-    body_radius: float = Settings.body_radius,
-    recogniser: Any = None,
-    markers: Any = None,
-    progress: bool = True,
-) -> "Report":
-    """Observe whole tracks, exactly as a model's observer does live.
-
-    Args:
-        tracks: The positions.
-        world: What may be assumed: a World, or any layout with the default constants. By default
-            that of the tracks, if they know one.
-        window: Frames in a window, or a time such as "2 s" if the tracks are timed in seconds.
-        overlap: The share of a window that the next one repeats.
-        eta: The share of the interaction that the attention points hold.
-        estimator: "binned" or "kraskov", for information transfer and storage.
-        body_radius: Distance within which a sheep blocks or crowds another.
-        recogniser: A file or an object from `train`, in place of the built-in one.
-        markers: Your own, as a list of functions that take a `Window` and give a value a sheep.
-        progress: Show a progress bar if it takes long.
-    """
-    if not isinstance(tracks, Tracks):
-        raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
-    chosen = Settings(
-        window=window,
-        overlap=overlap,
-        eta=eta,
-        estimator=estimator,
-        body_radius=body_radius,
-        recogniser=recogniser,
-        markers=markers,
-    )
-    sheep, dogs, _ = tracks.points()
-    seen = tracks if world is None else replace(tracks, world=as_world(world, tracks.origin))
-    analysis = Analysis(seen, chosen)
-    with progress_bar("observing", total=len(dogs), unit="frame", shown=progress) as bar:
-        for n_frames in analysis.passes(sheep, dogs):
-            bar.update(n_frames)
-    return Report(analysis, tracks, analysis.settings)
 
 
 class Report:

@@ -99,7 +99,7 @@ class RuleFit:
 
 
 def fit_rule(
-    tracks: Tracks | Iterable[Tracks], horizon: float = 1.0, *, progress: bool = True
+    tracks: Tracks | Iterable[Tracks], horizon: float | None = None, *, progress: bool = True
 ) -> RuleFit:
     """Learn how each animal's motion follows from its own, its neighbours' and the dogs' places.
 
@@ -107,11 +107,12 @@ def fit_rule(
         tracks: One recording or several, whose animals are matched by id. Recordings at a whole
             multiple of the slowest one's rate are thinned to it.
         horizon: How far ahead to predict, in the tracks' time. It is rounded to whole frames.
-            The traits are read over half of it.
+            The traits are read over half of it. By default 1, or a frame if that is longer.
         progress: Show a progress bar, if it takes a while.
     """
     recordings = _recordings(tracks)
     dt = max(each.dt for each in recordings)
+    horizon = usual_horizon(recordings) if horizon is None else horizon
     span = round(Range(0, 10**12, above=True).check("horizon", horizon) / dt)
     if span < 1:
         raise InputError(f"horizon must be at least the {dt:g} between frames, not {horizon:g}")
@@ -123,6 +124,11 @@ def fit_rule(
     paths = [_paths(_thinned(each, dt), ids) for each in recordings]
     rule = learn_rule(paths, len(ids), Clock(span, dt), progress)
     return RuleFit(rule, ids, units, recordings)
+
+
+def usual_horizon(recordings: Iterable[Tracks]) -> float:
+    """1, or a frame if that is longer, as it is between a collar's fixes."""
+    return max(1.0, *(tracks.dt for tracks in recordings))
 
 
 def _recordings(given: Any) -> list[Tracks]:

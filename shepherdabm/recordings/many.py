@@ -46,11 +46,6 @@ class Recordings:
             )
 
     @property
-    def usual_horizon(self) -> float:
-        """1, or a frame if that is longer, as it is between a collar's fixes."""
-        return max(1.0, *(tracks.dt for tracks in self.tracks.values()))
-
-    @property
     def remarks(self) -> list[str]:
         """What was left out, assumed and changed, in lines that are safe to print."""
         lines = [f"Left out {name}: {cause}" for name, cause in sorted(self.failures.items())]

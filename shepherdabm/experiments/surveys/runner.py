@@ -14,6 +14,7 @@ from shepherdabm.experiments.surveys.job import TAKEN, Job, Measured
 from shepherdabm.experiments.surveys.repeatability import repeatability
 from shepherdabm.experiments.surveys.result import Survey
 from shepherdabm.markers.own import read_markers
+from shepherdabm.observation.rule_fit import usual_horizon
 from shepherdabm.recognition import load_recogniser
 from shepherdabm.recognition.rules import RULE_TRAITS
 from shepherdabm.recordings.many import Recordings, read_recordings
@@ -94,7 +95,8 @@ def survey(
 
     found = read_recordings(source, reading, files, progress)
     groups = None if group is None else groups_of(found.tracks, group)
-    measured = _measure(found, Job(settings, horizon or found.usual_horizon), workers, progress)
+    job = Job(settings, horizon or usual_horizon(found.tracks.values()))
+    measured = _measure(found, job, workers, progress)
     found.notes += _shared_notes(measured)
 
     recordings = found.table.join(pd.DataFrame(each.flock for each in measured.values()))
