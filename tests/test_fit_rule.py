@@ -282,3 +282,10 @@ def test_the_intervals_cover_the_truth(rule):
     if rule == "headings":  # its alignment needs more than 10 minutes
         least["alignment"] = 0.75
     assert (scores["rank"] >= [*least.values()]).all()
+
+
+def test_the_usual_horizon_is_one_or_a_longer_frame():
+    assert fit_rule(replace(WALK, dt=300)).horizon == 300
+    assert fit_rule(replace(WALK, dt=0.5)).horizon == 1
+    with pytest.raises(InputError, match="at least the 300 between frames"):
+        fit_rule(replace(WALK, dt=300), horizon=1)

@@ -28,7 +28,7 @@ def pull_and_push(
     if flock.size == m <= FEW:  # a batch of one
         pull, push = _of_a_few(flock.ravel(), drawn, n_neighbours, radius)
         return pull.reshape(flock.shape), push.reshape(flock.shape)
-    if flock.size * m <= PAIRS:
+    if m < TREE_FROM and flock.size * m <= PAIRS:
         return _by_distances(flock, flock, drawn, n_neighbours, radius)
     frames, drawn = flock.reshape(-1, m), drawn.reshape(-1, m)
     found = np.zeros((2, *frames.shape), complex)
