@@ -8,8 +8,8 @@ from shepherdabm import InputError, ShepherdModel, Tracks, World, observe
 from shepherdabm.core.arrays import to_xy
 from shepherdabm.core.settings import Settings
 from shepherdabm.markers import MARKER_NAMES, sliding_markers, window_markers
-from shepherdabm.observation import Analysis
-from shepherdabm.recognition import TeamReader
+from shepherdabm.recognition import SheepReader, TeamReader
+from shepherdabm.recognition.vetting import beyond_doubt
 
 
 def assert_same(ours, theirs):
@@ -59,22 +59,38 @@ def test_only_what_is_read_is_worked_out_and_only_once(monkeypatch):
     assert (sorted(measured), sum(frames)) == (list(range(177)), 900)
 
 
-def test_a_settled_sheep_gets_the_answer_that_the_classifier_would_give(simulate, monkeypatch):
+def test_a_sheep_beyond_doubt_gets_the_answer_that_the_classifier_would_give(simulate, monkeypatch):
     model = simulate(700, scenario="A1:3, A5:3, A7:3, odd(2.5, 1, 2.5, 1):1", n_sheep=10)
-    spared = []
+    usual, spared = model.observer.report(), []
 
-    def is_settled(self, evidence, is_settled=Analysis.is_settled):
-        spared.append(is_settled(self, evidence)[-1])
-        return np.array(False)
+    def always_doubt(evidence, recogniser):
+        spared.append(beyond_doubt(evidence, recogniser)[-1].any(axis=-1))
+        return 0
 
-    usual = model.observer.report()
-    monkeypatch.setattr(Analysis, "is_settled", is_settled)
+    monkeypatch.setattr("shepherdabm.observation.logs.beyond_doubt", always_doubt)
     asking = observe(model.tracks)
     assert spared[-1].tolist() == [kind != "odd" for kind in model.truth.birth_kinds]
     np.testing.assert_array_equal(usual.kinds, asking.kinds)
-    np.testing.assert_allclose(
-        usual.findings.probabilities, asking.findings.probabilities, atol=1e-3
-    )
+    found, expected = usual.findings.probabilities, asking.findings.probabilities
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("reader", [TeamReader, SheepReader])
+def test_a_run_that_is_interrupted_as_it_is_scored_carries_on(reader, monkeypatch):
+    whole, stopped = (ShepherdModel(run_seed=1, n_sheep=6, max_steps=300) for _ in range(2))
+    whole.run_model()
+
+    def see(*given, see=reader.see):
+        see(*given)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(reader, "see", see)
+        stopped.run_model()
+    stopped.run_model()
+    assert_same(*(each.datacollector.get_model_vars_dataframe() for each in (whole, stopped)))
+    for name, table in whole.observer.report().tables.items():
+        assert_same(table, stopped.observer.report().tables[name])
 
 
 def test_no_row_depends_on_a_later_frame(herded):

@@ -3,6 +3,7 @@
 Solara reads its settings when this is imported, so the command sets them first.
 """
 
+import asyncio
 import logging
 import signal
 import socket
@@ -45,14 +46,30 @@ class SameOriginMiddleware:
         await answer(scope, receive, send)
 
 
+class AfterLoading:
+    """Holds each socket, and so the page, until a thread has ended. Solara looks into whatever is in
+    `sys.modules`, and would trip on a library that is half imported."""
+
+    def __init__(self, app: ASGIApp, loading: threading.Thread) -> None:
+        self.app, self.loading = app, loading
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            await asyncio.to_thread(self.loading.join)
+        await self.app(scope, receive, send)
+
+
 class PageServer(uvicorn.Server):
     """Serves the page, with Solara's scripts and fonts taken from the folder `assets`."""
 
-    def __init__(self, host: str, port: int, *, assets: Path, open_browser: bool) -> None:
+    def __init__(
+        self, host: str, port: int, *, assets: Path, loading: threading.Thread, open_browser: bool
+    ) -> None:
         settings.assets.extra_locations = [str(assets)]  # its variable would be split at commas
         for name in ("solara", "reacton"):
             logging.getLogger(name).setLevel(logging.ERROR)
-        app = SameOriginMiddleware(TrustedHostMiddleware(solara_server.app, OWN_HOSTS))
+        page = AfterLoading(solara_server.app, loading)
+        app = SameOriginMiddleware(TrustedHostMiddleware(page, OWN_HOSTS))
         config = uvicorn.Config(
             app, host, port, log_level="error", proxy_headers=False, ws_per_message_deflate=False
         )

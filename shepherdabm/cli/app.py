@@ -52,7 +52,7 @@ def main(
     loading.start()
     try:
         with without_bars():
-            PageServer(HOST, free, assets=assets, open_browser=not no_open).run()
+            PageServer(HOST, free, assets=assets, loading=loading, open_browser=not no_open).run()
     finally:
         loading.join()
 

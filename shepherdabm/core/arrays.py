@@ -82,7 +82,7 @@ def stretches(rows: Array) -> Iterator[slice]:
 
 
 class GrowingArray:
-    """An array that grows at its end. Rows once written never change, so views are safe."""
+    """An array that grows at its end. Rows once written or filled never change, so views are safe."""
 
     allocated = 0  # bytes that all of them have taken, since whoever watches that last cleared it
 

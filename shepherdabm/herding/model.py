@@ -160,12 +160,13 @@ class ShepherdModel(mesa.Model):
         self._positions.latest.append((sheep, dogs))
         self.observer = Observer(self, self._positions)
         self._drawn: list[Any] = []
+        self._finished = False
         self._intentions.latest += self._decide([0j] * self.n_dogs)[0]
 
     def step(self) -> None:
         """Everyone decides from where everyone is, then everyone moves."""
         if self.succeeded is not None:
-            self.running = False
+            self._finish()
             return
         if not self._drawn:
             self._prepare()
@@ -187,9 +188,19 @@ class ShepherdModel(mesa.Model):
         if log.waiting:
             log.make_due()
         if arrived or self.tick >= self.max_steps:
-            self.succeeded, self.running = bool(arrived), False
-            if self.observed:
-                self.scores.update(Scores(self.observer.report(), self.truth).shares())
+            self.succeeded = bool(arrived)
+            self._finish()
+        else:
+            self.datacollector.collect(self)
+
+    def _finish(self) -> None:
+        """Scoring takes a moment. If it is interrupted, the next step does it again."""
+        if self._finished:
+            self.running = False
+            return
+        if self.observed:
+            self.scores.update(Scores(self.observer.report(), self.truth).shares())
+        self.running, self._finished = False, True
         self.datacollector.collect(self)
 
     def run_model(self, *, progress: bool = True) -> None:

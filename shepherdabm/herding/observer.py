@@ -50,10 +50,10 @@ class Observer(Member):
 
     @property
     def analysis(self) -> Analysis:
-        """Everything worked out so far, as arrays."""
+        """Of every frame so far, as arrays."""
         if not self._observed:
             raise InputError("this run has observed=False; use observe(model.tracks) to observe it")
-        return self._catch_up()
+        return self._up_to_date()
 
     def labels(self) -> Moment:
         """What it recognises now. Much quicker than a Report."""
@@ -65,15 +65,16 @@ class Observer(Member):
 
     def belief(self, sheep: Array) -> Belief:
         """What it tells a dog of some sheep. A run must not depend on whether it is observed."""
-        return Belief.at(Moment(self._catch_up(), self.model.tick, self.eta), sheep)
+        return Belief.at(Moment(self._up_to_date(), self.model.tick, self.eta), sheep)
 
     def keep_up(self) -> None:
         """Work off the frames that wait, if they are many, so that no reader waits for long."""
         n_frames = self.model.tick + 1
         if self._observed and (n_frames - self._n_worked) * self.model.n_sheep > MOST_WAITING:
-            self._n_worked = len(self._catch_up().findings.situation)
+            self._up_to_date().catch_up()
+            self._n_worked = n_frames
 
-    def _catch_up(self) -> Analysis:
+    def _up_to_date(self) -> Analysis:
         if self._analysis is None:
             self._analysis = Analysis(self.tracks, self.settings)
         self._analysis.update(*self._positions.arrays())

@@ -3,30 +3,25 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from shepherdabm.core.arrays import Array, GrowingArray, carry_forward
-from shepherdabm.core.kinds import TRAITS
+from shepherdabm.core.arrays import Array
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
 from shepherdabm.markers import in_time_units, read_markers, with_own
+from shepherdabm.observation.logs import FrameLog, SheepLog, frames_per_pass
 from shepherdabm.observation.measures import Measures
 from shepherdabm.recognition import (
     FlockLabels,
     Recogniser,
-    SheepReader,
-    TeamReader,
     load_recogniser,
     recognise_flocks,
 )
 from shepherdabm.recognition.conduct import Conduct
-from shepherdabm.recognition.evidence import CHECKS, FEWEST_STEPS, Evidence
-from shepherdabm.recognition.vetting import settled, vet
-
-POSITIONS_PER_PASS = 12_000  # keeps working memory flat, however long the tracks
 
 
 class Findings(NamedTuple):
@@ -67,29 +62,13 @@ class Analysis:
         self.n_sheep, self.goal, self.world, self.settings = n_sheep, goal, world, settings
         self.recogniser: Recogniser = load_recogniser(settings.recogniser)
         self.recogniser.check_window(settings.window)
-        self._own_features = self.recogniser.find_markers([each.name for each in self.own])
         self.sheep, self.dogs = (points[:0] for points in tracks.points()[:2])
 
-        n_kinds = len(self.recogniser.kinds)
-        self._team = TeamReader(tracks, settings.body_radius, self.recogniser.of_situations)
-        self._reader = SheepReader(n_sheep, self.recogniser.weights, world)
         self._measures = Measures(tracks, settings)
-        self._pass = max(POSITIONS_PER_PASS // max(n_sheep, 8), 4 * settings.stride)  # frames
-        self._raw = np.full((n_sheep, n_kinds + 1), np.nan)  # the classifier's latest answers
+        self._new_frame_log = partial(FrameLog, tracks, settings, self.recogniser)
+        self._new_sheep_log = partial(SheepLog, tracks, settings, self.recogniser, self._measures)
+        self._frame_log, self._sheep_log = self._new_frame_log(), self._new_sheep_log()
         self._flock: dict[int, FlockLabels] = {}  # of the window that was last asked for
-        self._conduct: list[Conduct] = []
-        self._of_frames = {
-            "situation": GrowingArray((), np.int8),
-            "dog": GrowingArray((), np.int8),
-            "free": GrowingArray((n_sheep,), bool),
-        }
-        self._of_windows = {
-            "probabilities": GrowingArray((n_sheep, n_kinds + 1)),
-            "kind": GrowingArray((n_sheep,), np.int8),
-            "traits": GrowingArray((n_sheep, 2, len(TRAITS))),
-            "checks": GrowingArray((n_sheep,), CHECKS),
-            "steerable": GrowingArray((n_sheep, n_kinds), np.float32),
-        }
 
     @property
     def n_frames(self) -> int:
@@ -102,12 +81,12 @@ class Analysis:
         self.sheep, self.dogs = sheep, dogs
 
     def passes(self, sheep: Array, dogs: Array) -> Iterator[int]:
-        """`update`, and work out everything, giving the number of new frames after each pass.
+        """`update`, and work out everything, giving the number of frames after each pass.
 
         The markers are mostly large array operations, so a second thread can run ahead with them.
         """
-        start, self.sheep, self.dogs = self.n_frames, sheep, dogs
-        ends = [*range(start, len(sheep), self._pass), len(sheep)]
+        self.sheep, self.dogs = sheep, dogs
+        ends = [*range(0, len(sheep), frames_per_pass(self.n_sheep, self.settings)), len(sheep)]
         windows = [slice(*pair) for pair in pairwise(map(self.settings.n_windows, ends))]
         ahead = ThreadPoolExecutor(1)
         try:
@@ -115,30 +94,35 @@ class Analysis:
             for (start, stop), some, markers in zip(pairwise(ends), windows, measured, strict=True):
                 self._measures.measure_own(sheep[:stop], dogs[:stop])
                 self._read_frames(stop)
-                markers.result()
+                markers.result()  # after which this thread only reads those windows
                 self._read_windows(some.stop)
                 yield stop - start
         finally:
             ahead.shutdown(cancel_futures=True)
 
-    @property
-    def findings(self) -> Findings:
+    def catch_up(self) -> None:
+        """Work out the situations and the sheep."""
         self._read_frames(self.n_frames)
         self._read_windows(self.settings.n_windows(self.n_frames))
-        rows = self._of_frames | self._of_windows
-        return Findings(conduct=self._conduct, **{name: each.array for name, each in rows.items()})
+
+    @property
+    def findings(self) -> Findings:
+        self.catch_up()
+        rows = self._frame_log.rows | self._sheep_log.rows
+        arrays = {name: each.array for name, each in rows.items()}
+        return Findings(conduct=self._frame_log.conduct, **arrays)
 
     def of_frame(self, name: str, frame: int) -> Array:
         """One frame's row of one of the findings."""
-        if frame >= len(self._conduct):
+        if frame >= len(self._frame_log):
             self._read_frames(self.n_frames)
-        return self._of_frames[name].array[frame]
+        return self._frame_log.rows[name].array[frame]
 
     def of_window(self, name: str, window: int) -> Array:
         """One window's row of one of the findings."""
-        if window >= len(self._of_windows[name]):
+        if window >= len(self._sheep_log):
             self._read_windows(self.settings.n_windows(self.n_frames))
-        return self._of_windows[name].array[window]
+        return self._sheep_log.rows[name].array[window]
 
     def kinds_at(self, window: int) -> Array:
         """(N,) places in the recogniser's labels. Before the first window, -1, all are unknown."""
@@ -170,66 +154,26 @@ class Analysis:
             return built_in
         return np.concatenate([built_in, self.own_markers[windows]], axis=-1)
 
+    def feature_rows(self) -> Iterator[tuple[Array, Array, Array]]:
+        """For training: rows of the classifier's features, with each one's window and sheep."""
+        log, run = self._new_sheep_log(), (self.sheep, self.dogs)
+        for windows, evidence in log.evidence(*run, self.settings.n_windows(self.n_frames)):
+            at, sheep = evidence.fresh.nonzero()
+            if len(at):
+                yield log.features(*run, windows, evidence, evidence.fresh), windows[at], sheep
+
+    # A log that is stopped halfway, as by Ctrl-C, is out of step with its reader, so it starts again.
+
     def _read_frames(self, stop: int) -> None:
-        for start in range(len(self._conduct), stop, self._pass):
-            ends = start - 1, min(start + self._pass, stop)
-            seen = self._team.see(_since(self.sheep, *ends), _since(self.dogs, *ends))
-            self._conduct += seen.conduct
-            for name, rows in self._of_frames.items():
-                rows.reserve(self.n_frames)  # a whole recording then needs no room to grow
-                rows.extend(getattr(seen, name))
+        try:
+            self._frame_log.read(self.sheep, self.dogs, stop)
+        except BaseException:
+            self._frame_log = self._new_frame_log()
+            raise
 
     def _read_windows(self, stop: int) -> None:
-        settings, recogniser = self.settings, self.recogniser
-        size = -(-self._pass // settings.stride)
-        for first in range(len(self._of_windows["kind"]), stop, size):
-            windows = np.arange(first, min(first + size, stop))
-            ends = settings.window + settings.stride * windows  # one past each one's last frame
-            evidence = self._reader.see(self.sheep, self.dogs, ends)
-            beliefs = self._believe(evidence, windows)
-            found = {
-                "probabilities": beliefs,
-                "kind": recogniser.decide(beliefs, self.kinds_at(first - 1)),
-                "traits": evidence.traits,
-                "checks": evidence.checks,
-                "steerable": evidence.steerable(len(recogniser.kinds)),
-            }
-            for name, rows in self._of_windows.items():
-                rows.reserve(settings.n_windows(self.n_frames))
-                rows.extend(found[name])
-
-    def _believe(self, evidence: Evidence, windows: Array) -> Array:
-        """(B, N, K + 1) probabilities. A sheep with no new steps keeps its last answer."""
-        recogniser = self.recogniser
-        fresh = (evidence.n_new > 0) & (evidence.n_reacted >= FEWEST_STEPS)
-        beliefs = np.zeros((len(windows), *self._raw.shape))
-        asked = fresh & ~self.is_settled(evidence)
-        tenable = evidence.fit.tenable
-        beliefs[..., :-1] = tenable / np.maximum(tenable.sum(axis=-1, keepdims=True), 1)
-        window, sheep = asked.nonzero()
-        if len(sheep):
-            needed, place = np.unique(windows[window], return_inverse=True)
-            markers = self.markers_at(needed)[place, sheep]
-            features = evidence.features(markers, asked, recogniser.weights, self.settings.window)
-            if self._own_features:
-                own = self.own_markers[windows[window], sheep][:, self._own_features]
-                features = np.hstack([features, own])
-            beliefs[asked] = self.classify(features)
-        beliefs = carry_forward(beliefs, fresh, self._raw)
-        self._raw = beliefs[-1]
-        return vet(beliefs, evidence, recogniser) if recogniser.is_vetted else beliefs
-
-    def is_settled(self, evidence: Evidence) -> Array:
-        """(B, N) sheep whose steps have made the classifier, and so its markers, needless."""
-        return settled(evidence, self.recogniser) & self.recogniser.is_vetted
-
-    def classify(self, features: Array) -> Array:
-        """Training overrides this and `is_settled`, to collect the very features that are classified."""
-        return self.recogniser.probabilities(features)
-
-
-def _since(points: Array, start: int, stop: int) -> Array:
-    """`points[start:stop]`, in which frames before the first are missing."""
-    if start >= 0:
-        return points[start:stop]
-    return np.concatenate([np.full((-start, *points.shape[1:]), np.nan), points[:stop]])
+        try:
+            self._sheep_log.read(self.sheep, self.dogs, stop)
+        except BaseException:
+            self._sheep_log = self._new_sheep_log()
+            raise

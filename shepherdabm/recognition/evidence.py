@@ -43,6 +43,11 @@ class Evidence(NamedTuple):
     metre: float  # in the tracks' unit; `traits` and `checks` are in that, and the rest in metres
 
     @property
+    def fresh(self) -> Array:
+        """(B, N) there is something new to say of its type."""
+        return (self.n_new > 0) & (self.n_reacted >= FEWEST_STEPS)
+
+    @property
     def traits(self) -> Array:
         """(B, N, 2, 4) the estimates that hold, and NaN for the rest."""
         exact, fit = self.recording.exact, self.fit

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from shepherdabm.core.arrays import Array
+from shepherdabm.core.arrays import Array, chunks
 from shepherdabm.core.world import World
 from shepherdabm.recognition.evidence import Evidence
 from shepherdabm.recognition.fit import Fit
@@ -19,6 +19,7 @@ from shepherdabm.recognition.stretches import FitTest
 from shepherdabm.recognition.traits import Estimate, Traits
 
 BLOCK = 5  # steps between updates, however far apart the windows are
+STEPS_AT_ONCE = 13_000  # of all the sheep together, each of which takes a kilobyte
 FEWEST_UPSETS = 3  # in the flock, before the neighbour count is doubted
 LOOK_BACK = 150  # frames, in which a better one is sought
 
@@ -39,24 +40,25 @@ class Reading:
             for ends in pairwise([0, *stops])
         ]
         counts = [*map(len, blocks)]
-        updates = self._updates(
-            steps, [b for some in blocks for b in some], exact.repeat(counts, 0)
-        )
+        updates = self._updates(steps, [*chain(*blocks)], exact.repeat(counts, axis=0))
         for count in counts:
             for _ in range(count):
                 next(updates)
             yield
 
     def _updates(self, steps: Steps, ranges: list[range], exact: Array) -> Iterator[Any]:
-        """Each part does at once what it can for all blocks, and then they take turns."""
-        blocks = steps.in_blocks(ranges)
-        typed = as_types(blocks, self.kinds, self.world)
-        yield from zip(
-            self.responses.follow(blocks, typed),
-            self.traits.follow(blocks, exact & ~blocks.incomplete.any(axis=1, keepdims=True)),
-            self.test.follow(blocks, typed, exact),
-            strict=True,
-        )
+        """A block at a time. Each part first does what it can for many blocks at once. Then they take
+        turns in this order, as the test of fit reads the traits, and may restart them."""
+        for some in chunks(len(ranges), STEPS_AT_ONCE // (BLOCK * exact.shape[1])):
+            blocks = steps.in_blocks(ranges[some])
+            typed = as_types(blocks, self.kinds, self.world)
+            tested = exact[some] & ~blocks.incomplete.any(axis=1, keepdims=True)
+            yield from zip(
+                self.responses.follow(blocks, typed),
+                self.traits.follow(blocks, tested),
+                self.test.follow(blocks, typed, exact[some]),
+                strict=True,
+            )
 
 
 def _blocks(start: int, stop: int) -> list[range]:

@@ -7,16 +7,16 @@ from shepherdabm.recognition.evidence import Evidence
 from shepherdabm.recognition.recogniser import Recogniser
 
 SURE_AFTER = 10  # steps within a type's bound, each so many of which make all else e times rarer
-SETTLED = 120  # such steps, after which no answer could move a probability by a thousandth
+CERTAIN_AFTER = 120  # such steps, when `vet` makes the same of any answer, to a thousandth
 
 
-def settled(evidence: Evidence, recogniser: Recogniser) -> Array:
-    """(B, N) sheep of which the classifier need not be asked: the steps have long allowed one
-    type, or only its twins too, so `vet` makes the same of any answer."""
+def beyond_doubt(evidence: Evidence, recogniser: Recogniser) -> Array:
+    """(B, N, K) probabilities for sheep whose steps have long allowed one type, or only its twins
+    too, and zeros for the rest."""
     tenable = evidence.fit.tenable & recogniser.follow_rule
-    n_alike = (tenable @ recogniser.twins * tenable).max(axis=-1)
-    one_type = (n_alike > 0) & (n_alike == tenable.sum(axis=-1))
-    return evidence.recording.exact & (evidence.fit.n_held >= SETTLED) & one_type
+    count = np.maximum(tenable.sum(axis=-1, keepdims=True), 1)
+    proven = evidence.recording.exact & (evidence.fit.n_held >= CERTAIN_AFTER)
+    return (tenable & (tenable @ recogniser.twins == count) & proven[..., None]) / count
 
 
 def vet(probabilities: Array, evidence: Evidence, recogniser: Recogniser) -> Array:

@@ -14,7 +14,6 @@ from shepherdabm.herding.mix import SheepType
 from shepherdabm.markers import MARKER_NAMES, OwnMarker
 from shepherdabm.observation import Analysis
 from shepherdabm.recognition import Recogniser, load_recogniser
-from shepherdabm.recognition.evidence import FEWEST_STEPS, Evidence
 
 FIRST_SEED = 1_000_000_000  # of training runs; every accuracy is measured on seeds below it
 MAX_TYPES = 20
@@ -39,30 +38,15 @@ def chosen_features(recogniser: Recogniser, features: str) -> tuple[str, ...]:
     return tuple(recogniser.feature_names)
 
 
-class _Collector(Analysis):
-    """Keeps the features in place of classifying them."""
-
-    rows: list[Array]
-
-    def is_settled(self, evidence: Evidence) -> Array:
-        return np.array(False)
-
-    def classify(self, features: Array) -> Array:
-        self.rows.append(features)
-        return np.array(np.nan)
-
-
 def classified_rows(
     tracks: Tracks, settings: Settings, names: tuple[str, ...]
 ) -> tuple[Array, Array, Array]:
-    """The named features of the rows that would be classified, with the frame and the sheep of each."""
-    analysis = _Collector(tracks, settings)
-    analysis.rows = []
+    """The named features of the rows that can be classified, with the frame and the sheep of each."""
+    analysis = Analysis(tracks, settings)
     analysis.update(*tracks.points()[:2])
-    counts = analysis.findings.n_reacted
-    window, which = np.nonzero((np.diff(counts, axis=0, prepend=0) > 0) & (counts >= FEWEST_STEPS))
     places = {name: place for place, name in enumerate(analysis.recogniser.feature_names)}
-    features = np.concatenate([np.empty((0, len(places))), *analysis.rows])
+    none = np.empty((0, len(places))), np.empty(0, int), np.empty(0, int)
+    features, window, which = map(np.concatenate, zip(none, *analysis.feature_rows(), strict=True))
     features = features.take([places[name] for name in names], axis=1)
     return features, settings.window - 1 + window * settings.stride, which
 
