@@ -32,7 +32,12 @@ def boids(n_agents):
 
 
 def stepping(model, n_steps):
-    return lambda: [model.step() for _ in range(n_steps)]
+    def job():
+        for _ in range(n_steps):
+            model.step()
+        assert model.running, "the steps after a run's end would cost nothing"
+
+    return job
 
 
 def herd(n_sheep=20, **options):
@@ -41,8 +46,8 @@ def herd(n_sheep=20, **options):
 
 
 def tracks_of(n_steps, **options):
-    model = herd(**options, observed=False)
-    stepping(model, n_steps)()
+    model = herd(**options, observed=False, max_steps=n_steps)
+    model.run_model()
     return model.tracks
 
 
@@ -65,9 +70,9 @@ def step_tries():
     for number in range(1, 12):
         options = {"scenario": f"S{number}", "run_seed": SEED + number, "observed": False}
         ours, theirs = race(
-            lambda: stepping(herd(**options), 400), lambda: stepping(boids(20), 100)
+            lambda: stepping(herd(**options), 300), lambda: stepping(boids(20), 100)
         )
-        ratios.append(4 * theirs / ours)
+        ratios.append(3 * theirs / ours)
     row(
         "the same for 20, in each of the 11 scenarios",
         "",
@@ -135,7 +140,6 @@ def long_run():
         )
         stepping(model, start)()
         read_everything(model)
-        assert model.running
         return lambda: [(stepping(model, 5)(), read_everything(model)) for _ in range(100)]
 
     compare(
