@@ -44,6 +44,7 @@ DELAY = """([act, read]) => new Promise((done) => {
     eval(read) !== before ? done(performance.now() - start) : requestAnimationFrame(look);
   })();
 })"""
+FIELD = ".field canvas[data-frame]"
 FRAME = "document.querySelector('.field canvas').dataset.frame"
 NUDGE = (
     "document.querySelector('[role=slider]').dispatchEvent("
@@ -53,13 +54,21 @@ STEP = "document.querySelectorAll('.player button')[2].click()"
 NEWEST = "document.querySelector('.events .own')?.textContent"
 
 
-def ours(browser, minutes):
-    page = browser.new_page(viewport=SCREEN)
-    start = time.perf_counter()
-    with serving(**QUIET) as (url, server):
+def first_picture(browser):
+    page, start = browser.new_page(viewport=SCREEN), time.perf_counter()
+    with serving(**QUIET) as (url, _), page:
         page.goto(url, wait_until="commit")
-        page.wait_for_selector(".field canvas[data-frame]")
-        row("first picture", f"{time.perf_counter() - start:.1f} s")
+        page.wait_for_selector(FIELD)
+        return time.perf_counter() - start
+
+
+def ours(browser, minutes):
+    starts = [first_picture(browser) for _ in range(5)]
+    row("first picture", f"{median(starts):.1f} s, at worst {max(starts):.1f}")
+    page = browser.new_page(viewport=SCREEN)
+    with serving(**QUIET) as (url, server):
+        page.goto(url)
+        page.wait_for_selector(FIELD)
 
         def enter(label, value):
             user.restart(page, partial(user.enter, page, label, value))

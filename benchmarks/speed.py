@@ -70,9 +70,9 @@ def step_tries():
     for number in range(1, 12):
         options = {"scenario": f"S{number}", "run_seed": SEED + number, "observed": False}
         ours, theirs = race(
-            lambda: stepping(herd(**options), 300), lambda: stepping(boids(20), 100)
+            lambda: stepping(herd(**options), 300), lambda: stepping(boids(20), 500)
         )
-        ratios.append(3 * theirs / ours)
+        ratios.append((theirs / 500) / (ours / 300))
     row(
         "the same for 20, in each of the 11 scenarios",
         "",

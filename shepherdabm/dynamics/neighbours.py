@@ -11,7 +11,7 @@ from shepherdabm.dynamics.quick import any_of
 FEW = 32  # sheep, for whom a call to NumPy costs more than the sums that it does
 PARTITION_FROM = 64  # sheep; in a smaller flock it is quicker to sort each one's distances
 TREE_FROM = 160  # sheep; in a smaller flock it is quicker to measure every pair
-PAIRS = 40_000  # measured at a time, which fit in the cache
+PAIRS = 80_000  # measured at a time, which fit in the cache
 _NEARLY_ZERO = np.array(-TINY)
 
 
@@ -39,15 +39,24 @@ def pull_and_push(
         for some in chunks(len(frames), PAIRS // m**2):
             block = frames[some]
             found[:, some] = _by_distances(block, block, drawn[some], n_neighbours, radius)
-    else:  # only for the sheep that need it
-        needed = np.nonzero(drawn | _crowded(frames, radius) if all_pushes else drawn)
-        with np.errstate():  # which also restores the buffer's size
-            np.setbufsize(128)  # or NumPy copies rows to fill its buffer, in thrice the time
-            for some in chunks(len(needed[0]), PAIRS // m):
-                at = needed[0][some, None], needed[1][some, None]
-                others = frames if len(frames) == 1 else frames[needed[0][some]]
-                found[:, *at] = _by_distances(frames[at], others, drawn[at], n_neighbours, radius)
+    else:
+        found[:, drawn] = _of_some(frames, drawn, True, n_neighbours, radius)
+        if all_pushes:
+            pushed = _crowded(frames, radius) & ~drawn
+            found[:, pushed] = _of_some(frames, pushed, False, n_neighbours, radius)
     return found[0].reshape(flock.shape), found[1].reshape(flock.shape)
+
+
+def _of_some(frames: Array, chosen: Array, drawn: bool, n_neighbours: int, radius: Array) -> Array:
+    """(2, K) C and R of the K `chosen` of (T, N) sheep."""
+    frame, own = chosen.nonzero()[0], frames[chosen][:, None]
+    found, flags = np.empty((2, *own.shape), complex), np.full(own.shape, drawn)
+    with np.errstate():  # which also restores the buffer's size
+        np.setbufsize(128)  # or NumPy copies rows to fill its buffer, in thrice the time
+        for some in chunks(len(own), PAIRS // frames.shape[1]):
+            others = frames if len(frames) == 1 else frames[frame[some]]
+            found[:, some] = _by_distances(own[some], others, flags[some], n_neighbours, radius)
+    return found[..., 0]
 
 
 def _crowded(frames: Array, radius: Array) -> Array:
@@ -62,13 +71,15 @@ def _by_distances(
 ) -> tuple[Array, Array]:
     offset = flock[..., None, :] - own[..., None]  # (..., own, other); zero from oneself
     distance = abs(offset)
-    ordered, reach = distance[drawn], np.zeros(own.shape)
-    if flock.shape[-1] < PARTITION_FROM:
-        ordered.sort()
-    else:
-        ordered.partition(n_neighbours)
-    reach[drawn] = ordered[:, n_neighbours]
-    pull = np.vecdot(distance <= reach[..., None], offset)
+    pull = np.zeros(own.shape, complex)
+    if any_of(drawn):
+        ordered, reach = distance[drawn], np.zeros(own.shape)
+        if flock.shape[-1] < PARTITION_FROM:
+            ordered.sort()
+        else:
+            ordered.partition(n_neighbours)
+        reach[drawn] = ordered[:, n_neighbours]
+        pull = np.vecdot(distance <= reach[..., None], offset)
 
     close, weights = np.flatnonzero(distance < radius), np.zeros(offset.shape, complex)
     weights.put(close, 1 / (_NEARLY_ZERO - distance.take(close)))
