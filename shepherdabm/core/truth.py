@@ -84,7 +84,10 @@ class Truth:
         """`kinds[frames]`, for one frame or an array of them."""
         states, which = self._states(frames)
         born, names = np.array(self.birth_kinds)[:, None], np.array(list(self.known))
-        matches = (np.abs(states[:, :, None] - list(self.known.values())) < 1e-9).all(axis=-1)
+        gaps = np.abs(
+            states.mT[:, None] - np.array(list(self.known.values()))[..., None], order="C"
+        )
+        matches = (gaps.max(axis=2) < 1e-9).mT  # (states, sheep, types)
         matches &= (born == names) | ~(np.isin(born, self.own_rule) | np.isin(names, self.own_rule))
         best = (matches * (1 + (born == names))).argmax(axis=-1)  # of twins, the type at birth
         return np.where(matches.any(axis=-1), names[best], UNFAMILIAR)[which]

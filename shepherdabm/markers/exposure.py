@@ -13,11 +13,10 @@ from shepherdabm.core.arrays import (
     divide,
     mean_and_variance,
     to_xy,
-    wrap,
 )
 from shepherdabm.markers.windows import Values, Windows
 
-WEDGE = 64  # sheep whose lines of sight are checked together in a large flock
+WEDGE = 128  # sheep whose lines of sight are checked together in a large flock
 WEDGES_FROM = 200  # sheep; in a smaller flock it is quicker to check every pair
 
 
@@ -98,8 +97,9 @@ def _count_by_wedges(frame: bytes, radius: float) -> Array:
     for some in chunks(len(points), WEDGE):
         wedge = order[some]
         left, right = bearing[wedge[0]], bearing[wedge[-1]]
-        outside = np.abs(wrap(bearing - (left + right) / 2)) - (right - left) / 2
-        counts[:, wedge] = _count_about(points[wedge], points[outside <= covered + EPS], radius)
+        opposite = np.abs(np.abs(bearing - (left + right) / 2) - np.pi)  # π less the angle between
+        near = opposite + covered >= np.pi - (right - left) / 2 - EPS
+        counts[:, wedge] = _count_about(points[wedge], points[near], radius)
     return counts
 
 
