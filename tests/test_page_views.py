@@ -129,7 +129,7 @@ def test_types_and_scenarios_are_explained():
 
 
 def test_long_jobs_are_announced_and_always_end(monkeypatch):
-    monkeypatch.setattr("shepherdabm.observation.analysis.POSITIONS_PER_PASS", 1)
+    monkeypatch.setattr("shepherdabm.observation.logs.POSITIONS_PER_PASS", 1)
     session, jobs = Session(), []
     session.activity.announce = jobs.append
     session.replay(SavedRun(walkers(200), {}))

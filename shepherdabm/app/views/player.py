@@ -25,7 +25,7 @@ def player_view(session: Session) -> View:
     changes = truth.changes if truth else ()
 
     def marks(frames: object) -> list[int]:
-        return (np.unique(np.array(frames, int) // spacing) * spacing).tolist()
+        return (np.flatnonzero(np.bincount(np.array(frames, int) // spacing)) * spacing).tolist()
 
     return {
         "run": session.run,
