@@ -69,6 +69,13 @@ def carry_forward(values: Array, fresh: Array, before: Array) -> Array:
     return np.concatenate([before[None], values])[latest, np.arange(values.shape[1])]
 
 
+def frames_between(points: Array, start: int, stop: int) -> Array:
+    """`points[start:stop]`, in which frames before the first are missing."""
+    if start >= 0:
+        return points[start:stop]
+    return np.concatenate([np.full((-start, *points.shape[1:]), np.nan), points[:stop]])
+
+
 def chunks(count: int, size: int) -> Iterator[slice]:
     """Cut `range(count)` into slices of `size`, or of one if `size` is less."""
     size = max(size, 1)

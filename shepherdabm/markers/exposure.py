@@ -42,10 +42,8 @@ class Exposures:
     def _in_frames(self, dog: int) -> Array:
         """(2, T, N + 1 + D), which are zero for the centre and the dogs."""
         if dog not in self._by_dog:
-            (n_frames, n_sheep), from_dog = (
-                self._sheep.shape,
-                self._sheep - self._dogs[:, dog, None],
-            )
+            n_frames, n_sheep = self._sheep.shape
+            from_dog = self._sheep - self._dogs[:, dog, None]
             centre = from_dog.sum(axis=1, keepdims=True) / n_sheep
             found = self._by_dog[dog] = np.zeros((2, n_frames, n_sheep + 1 + self._dogs.shape[1]))
             blockers, crowd = _blockers_and_crowds(from_dog, self._radius)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shepherdabm.core.arrays import CACHE, EPS, Array, chunks, divide
+from shepherdabm.core.arrays import CACHE, EPS, Array, chunks, divide, frames_between
 
 SHAPE = ("spread", "polarisation", "elongation")
 
@@ -11,9 +11,7 @@ def flock_shapes(sheep: Array) -> Array:
     """`flock_shape` in every frame of a run's (T, N) points."""
     shapes = np.empty((len(sheep), len(SHAPE)))
     for some in chunks(len(sheep), CACHE // 4 // sheep.shape[1]):
-        before = sheep[np.arange(some.start, some.stop) - 1]
-        if some.start == 0:
-            before[0] = np.nan
+        before = frames_between(sheep, some.start - 1, some.stop - 1)
         shapes[some] = flock_shape(before, sheep[some])
     return shapes
 

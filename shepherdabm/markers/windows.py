@@ -120,8 +120,7 @@ def _near_pairs(homes: Array) -> Array:
         own, other = np.arange(n_sheep)[:, None], nearest[:, :-1]
         codes = np.sort((np.minimum(own, other) * n_sheep + np.maximum(own, other))[own != other])
         codes = codes[np.diff(codes, prepend=-1) > 0]
-    first = codes // n_sheep
-    return np.array([first, codes - first * n_sheep])
+    return np.array(np.divmod(codes, n_sheep))
 
 
 def _break_tie(homes: Array, sheep: Any, last: float) -> Array:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shepherdabm.core.arrays import Array, GrowingArray, carry_forward
+from shepherdabm.core.arrays import Array, GrowingArray, carry_forward, frames_between
 from shepherdabm.core.kinds import TRAITS
 from shepherdabm.core.settings import Settings
 from shepherdabm.core.tracks import Tracks
@@ -44,18 +44,11 @@ class FrameLog:
         """Up to the frame `stop`."""
         for start in range(len(self), stop, self._pass):
             ends = start - 1, min(start + self._pass, stop)
-            seen = self._reader.see(_since(sheep, *ends), _since(dogs, *ends))
+            seen = self._reader.see(frames_between(sheep, *ends), frames_between(dogs, *ends))
             self.conduct += seen.conduct
             for name, rows in self.rows.items():
                 rows.reserve(len(sheep))  # a whole recording then needs no room to grow
                 rows.extend(getattr(seen, name))
-
-
-def _since(points: Array, start: int, stop: int) -> Array:
-    """`points[start:stop]`, in which frames before the first are missing."""
-    if start >= 0:
-        return points[start:stop]
-    return np.concatenate([np.full((-start, *points.shape[1:]), np.nan), points[:stop]])
 
 
 class SheepLog:

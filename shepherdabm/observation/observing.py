@@ -26,7 +26,7 @@ def observe(
     recogniser: Any = None,
     markers: Any = None,
     progress: bool = True,
-) -> "Report":
+) -> Report:
     """Observe whole tracks, exactly as a model's observer does live.
 
     Args:
@@ -44,15 +44,7 @@ def observe(
     """
     if not isinstance(tracks, Tracks):
         raise InputError(f"observe needs Tracks, not {type(tracks).__name__}")
-    chosen = Settings(
-        window=window,
-        overlap=overlap,
-        eta=eta,
-        estimator=estimator,
-        body_radius=body_radius,
-        recogniser=recogniser,
-        markers=markers,
-    )
+    chosen = Settings(**Settings.take(dict(locals())))
     sheep, dogs, _ = tracks.points()
     seen = tracks if world is None else replace(tracks, world=as_world(world, tracks.origin))
     analysis = Analysis(seen, chosen)

@@ -4,7 +4,7 @@ import numpy as np
 
 from shepherdabm.core.arrays import CACHE, EPS, Array, chunks
 from shepherdabm.core.world import World
-from shepherdabm.recognition.steps import Steps
+from shepherdabm.recognition.steps import Steps, force_weights
 
 MOST_WITNESSES = 30  # sheep, of those that reacted most
 
@@ -33,6 +33,6 @@ def likely_counts(flock: Array, steps: Steps, kinds: Array, world: World) -> set
     # across the steps is no force at all.
     precision = np.linalg.inv(moments + 0.01 * np.eye(4))
     free = 1 / precision[..., 1::2, 1::2].sum(axis=(-2, -1))
-    weights = np.column_stack([np.full(len(kinds), world.inertia), kinds[:, :3]])
+    weights = force_weights(kinds, world)
     typed = np.vecdot(weights @ moments, weights).min(axis=-1)
     return {int((n_reacted[witnesses] @ np.log(left + EPS)).argmin()) + 1 for left in (free, typed)}

@@ -139,9 +139,8 @@ class SheepReader:
         if self._n_sheep < 3:
             return
 
-        def read(world: World) -> Reading:
+        def read(world: World, steps: Steps) -> Reading:
             reading = Reading(self._n_sheep, self._kinds, world)
-            steps = self._steps(sheep, dogs, start, stop, world)
             next(reading.follow(steps, [stop - start], exact[None]))
             return reading
 
@@ -149,9 +148,10 @@ class SheepReader:
         flock = np.where(self._free(sheep, start - 1, stop), sheep[start - 1 : stop], np.nan)
         present = min(self._reading.n_neighbours, self._n_sheep - 1)
         others = sorted(likely_counts(flock, steps, self._kinds, world) - {present})
-        n_upsets = read(world).test.n_upsets if others else 0
+        n_upsets = read(world, steps).test.n_upsets if others else 0
         for count in others:
-            new = read(replace(world, n_neighbours=count))
+            other = replace(world, n_neighbours=count)
+            new = read(other, self._steps(sheep, dogs, start, stop, other))
             if 2 * new.test.n_upsets + FEWEST_UPSETS <= n_upsets:
                 self._reading, self._doubt_at = new, new.test.n_upsets + FEWEST_UPSETS
                 return

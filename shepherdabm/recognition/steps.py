@@ -96,11 +96,13 @@ class AsTypes(NamedTuple):
     misfit: Array
 
 
+def force_weights(kinds: Array, world: World) -> Array:
+    """(K, 4) the weights of a step's `forces`, from types in the order of TRAITS."""
+    return np.column_stack([np.full(len(kinds), world.inertia), kinds[:, :3]])
+
+
 def as_types(steps: Steps, kinds: Array, world: World) -> AsTypes:
-    """`kinds` is (K, 4), in the order of TRAITS."""
-    weights = np.empty(kinds.shape)
-    weights[:, 0], weights[:, 1:] = world.inertia, kinds[:, :3]
-    force = (weights @ steps.forces.view(float)).view(complex)
+    force = (force_weights(kinds, world) @ steps.forces.view(float)).view(complex)
     return AsTypes(force, misfit(force))
 
 

@@ -89,10 +89,8 @@ class Traits:
         self.world = world
         self.variance = max(world.noise, SLACK) ** 2 / 2  # of the noise across a step
         self.noisy = world.noise >= SLACK  # or there is no mean square to go by
-        self.weights, self.guess = (
-            np.full((4, n_sheep), world.inertia, float),
-            np.empty((3, n_sheep)),
-        )
+        self.weights = np.full((4, n_sheep), world.inertia, float)
+        self.guess = np.empty((3, n_sheep))
         self.information, self.covariance = np.empty((2, 3, 3, n_sheep))
         # Sums of products of the terms: since the last change, and since each alarm began to rise.
         self.moments = np.empty((N_TERMS, N_TERMS, n_sheep))

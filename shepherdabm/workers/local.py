@@ -68,9 +68,8 @@ def as_finished(
     workers start, when it has nothing else to do.
     """
     cases = iter(cases)
-    first = list(
-        islice(cases, n_workers or loky.cpu_count())
-    )  # an idle worker is slow to start too
+    # No more workers than cases, as an idle one is slow to start too.
+    first = list(islice(cases, n_workers or loky.cpu_count()))
     cases, n_workers = chain(first, cases), len(first)
     while n_workers:
         unfinished: dict[Future[Result], Any] = {}

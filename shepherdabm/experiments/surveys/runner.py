@@ -5,7 +5,7 @@ from typing import Any
 import loky
 import pandas as pd
 
-from shepherdabm.core.checks import InputError, Range
+from shepherdabm.core.checks import InputError
 from shepherdabm.core.progress import progress_bar
 from shepherdabm.core.reading import POSITIVE, Reading
 from shepherdabm.core.settings import Settings
@@ -19,7 +19,7 @@ from shepherdabm.recognition import load_recogniser
 from shepherdabm.recognition.rules import RULE_TRAITS
 from shepherdabm.recordings.many import Recordings, read_recordings
 from shepherdabm.recordings.wording import listed
-from shepherdabm.workers.local import as_finished
+from shepherdabm.workers.local import as_finished, read_workers
 
 WORTH_SHARING = 600_000  # positions; fewer are measured before worker processes could start
 OVERHEAD = 5_000  # positions that take as long as a recording's fixed work
@@ -90,8 +90,7 @@ def survey(
     _check(Settings(**settings))
     if horizon is not None:
         horizon = POSITIVE.check("horizon", horizon)
-    if workers is not None:
-        workers = Range(1, 512, whole=True).check("workers", workers)
+    workers = read_workers(workers)
 
     found = read_recordings(source, reading, files, progress)
     groups = None if group is None else groups_of(found.tracks, group)
